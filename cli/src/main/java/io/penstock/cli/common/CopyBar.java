@@ -1,13 +1,14 @@
 package io.penstock.cli.common;
 
-import java.util.ArrayDeque;
 import io.penstock.model.error.Counts;
-import java.util.Deque;
-import java.time.Duration;
 import io.penstock.model.time.Durations;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
+
 /** Follows a copy's rows over time, to show how fast it goes and how long it will take. */
 public final class CopyBar {
     private static final int WIDTH = 20;

@@ -2,6 +2,7 @@ package io.penstock.cli.common;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
+
 /**
  * One thing that a running command says.
  *

@@ -1,20 +1,21 @@
 package io.penstock.cli.common;
 
-import java.time.Duration;
-import io.penstock.model.time.Durations;
-import java.util.EnumSet;
-import io.penstock.model.error.ErrorCode;
-import java.util.function.Function;
-import java.time.Instant;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import io.penstock.model.error.PenstockException;
-import io.penstock.model.position.Phase;
-import io.penstock.sinks.engine.Progress;
 import io.penstock.job.run.RunListener;
 import io.penstock.job.run.RunView;
-import java.util.Set;
 import io.penstock.job.run.RunView.State;
+import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.position.Phase;
+import io.penstock.model.time.Durations;
+import io.penstock.sinks.engine.Progress;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.EnumSet;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
 /** Shows a job's progress: in a line that is rewritten on a terminal, and elsewhere in a plain line now and then. */
 public class ProgressDisplay implements RunListener {
     private static final Duration BUSY_INTERVAL = Duration.ofSeconds(3);
@@ -78,10 +79,12 @@ public class ProgressDisplay implements RunListener {
         screen.showBelow((failure == null ? "starting" : "retrying") + " for " + timeSince(now.since()));
         if (hasPassed(REMINDER_INTERVAL, now.since()) && hasPassed(REMINDER_INTERVAL, remindedAt)) {
             remindedAt = now();
-            say(failure == null
-                    ? Message.warning("Still starting after %s. `penstock status FILE` says what the job waits on."
-                            .formatted(timeSince(now.since())))
-                    : warning("Still retrying after %s. ".formatted(timeSince(now.since())), failure.error()));
+            say(
+                    failure == null
+                            ? Message.warning(
+                                    "Still starting after %s. `penstock status FILE` says what the job waits on."
+                                            .formatted(timeSince(now.since())))
+                            : warning("Still retrying after %s. ".formatted(timeSince(now.since())), failure.error()));
         }
     }
 

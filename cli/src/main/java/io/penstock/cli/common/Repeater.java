@@ -2,10 +2,11 @@ package io.penstock.cli.common;
 
 import java.time.Duration;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.ScheduledExecutorService;
+
 /** Does some work again and again on a thread of its own, which does not keep the process alive. */
 public final class Repeater implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Repeater.class);
@@ -29,7 +30,10 @@ public final class Repeater implements AutoCloseable {
     }
 
     public static java.util.concurrent.ThreadFactory daemons(String name) {
-        return new org.apache.flink.util.concurrent.ExecutorThreadFactory.Builder().setPoolName(name).setExceptionHandler((thread, failure) -> LOG.warn("The thread {} has failed", name, failure)).build();
+        return new org.apache.flink.util.concurrent.ExecutorThreadFactory.Builder()
+                .setPoolName(name)
+                .setExceptionHandler((thread, failure) -> LOG.warn("The thread {} has failed", name, failure))
+                .build();
     }
 
     @Override

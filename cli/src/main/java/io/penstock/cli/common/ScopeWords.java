@@ -1,10 +1,10 @@
 package io.penstock.cli.common;
 
-import io.penstock.model.error.Shell;
 import io.penstock.job.flink.ScopeControl;
 import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.error.Shell;
 import io.penstock.sinks.control.ScopeStatus;
 import java.util.Locale;
 
@@ -31,7 +31,11 @@ public final class ScopeWords {
                 subject
                         + " is behind%s.".formatted(block.label() == null ? "" : ", and the others do not wait for it")
                         + copy;
-            case PAUSING, PAUSED -> subject + " is paused, until you run `penstock resume FILE%s`.".formatted(block.label() == null ? "" : " --scope " + Shell.word(block.label())) + copy;
+            case PAUSING, PAUSED ->
+                subject
+                        + " is paused, until you run `penstock resume FILE%s`."
+                                .formatted(block.label() == null ? "" : " --scope " + Shell.word(block.label()))
+                        + copy;
             case FAILED ->
                 subject + " has failed, and the others go on." + copy
                         + ScopeControl.failureOf(status)

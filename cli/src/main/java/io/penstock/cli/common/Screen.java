@@ -1,6 +1,7 @@
 package io.penstock.cli.common;
 
 import java.io.PrintWriter;
+
 /** Where a command prints its lines. On a terminal, one more line stays below them and is rewritten in place. */
 public final class Screen {
     private static final String CLEAR_LINE = "\r\u001b[K";

@@ -1,14 +1,15 @@
 package io.penstock.cli.run;
 
-import java.time.temporal.ChronoUnit;
-import java.time.Instant;
 import io.penstock.cli.common.JsonReport;
+import io.penstock.cli.common.Message;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
-import io.penstock.cli.common.Message;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Model.CommandSpec;
+
 /** How {@code run} words its lines. */
 enum LogFormat {
     TEXT,

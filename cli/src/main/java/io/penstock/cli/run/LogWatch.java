@@ -1,19 +1,20 @@
 package io.penstock.cli.run;
 
-import java.util.Comparator;
-import java.util.function.Consumer;
+import io.penstock.cli.common.Repeater;
+import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.run.RunView;
+import io.penstock.model.error.PenstockException;
 import io.penstock.model.time.Deadline;
+import io.penstock.sources.engine.admin.SourceAdmin;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.penstock.model.error.PenstockException;
-import io.penstock.job.pipeline.Pipeline;
-import io.penstock.cli.common.Repeater;
-import io.penstock.job.run.RunView;
-import io.penstock.sources.engine.admin.SourceAdmin;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
+
 /** Warns while the source nears the end of the log that it keeps for a pipeline. It asks beside the job, since a job that is retrying needs it most. */
 final class LogWatch implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(LogWatch.class);

@@ -1,16 +1,13 @@
 package io.penstock.cli.run;
 
-import io.penstock.cli.common.FailureWording;
-import java.util.Map;
-import io.penstock.cli.common.Message;
-import io.penstock.model.error.PenstockException;
-import io.penstock.cli.common.Screen;
-import io.penstock.cli.service.Service;
 import io.penstock.cli.common.Arguments;
+import io.penstock.cli.common.FailureWording;
+import io.penstock.cli.common.Message;
 import io.penstock.cli.common.PipelineCommand;
-import io.penstock.cli.common.ProgressDisplay;
+import io.penstock.cli.common.Screen;
 import io.penstock.cli.common.Signals;
 import io.penstock.cli.common.StartArguments;
+import io.penstock.cli.service.Service;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.plan.StartOptions;
 import io.penstock.job.run.cluster.ClusterRun;
@@ -18,9 +15,11 @@ import io.penstock.job.run.cluster.Submission;
 import io.penstock.job.run.embedded.Runner;
 import io.penstock.job.run.embedded.StateDirectory;
 import io.penstock.job.run.embedded.WarmUp;
+import io.penstock.model.error.PenstockException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -49,10 +48,16 @@ public final class RunCommand extends PipelineCommand implements FailureWording 
             description = "Rebuild the target and the state from the backup, then go on from the live log.")
     private boolean fromBackup;
 
-    @Option(names = "--listen", paramLabel = "HOST:PORT", description = "Serve /health, /metrics and a read-only status page there, as in 127.0.0.1:9464.")
+    @Option(
+            names = "--listen",
+            paramLabel = "HOST:PORT",
+            description = "Serve /health, /metrics and a read-only status page there, as in 127.0.0.1:9464.")
     private @Nullable String listen;
 
-    @Option(names = "--log-format", paramLabel = "text|json", description = "With json, print each line as an object, for a log collector. Default: text.")
+    @Option(
+            names = "--log-format",
+            paramLabel = "text|json",
+            description = "With json, print each line as an object, for a log collector. Default: text.")
     private LogFormat logFormat = LogFormat.TEXT;
 
     @Mixin
@@ -63,10 +68,14 @@ public final class RunCommand extends PipelineCommand implements FailureWording 
     /** As text, the last line starts with its code and not with a time, since scripts look for it there. */
     @Override
     public String lineFor(PenstockException problem) {
-        return logFormat == LogFormat.TEXT ? problem.sentence() : line(new Message(Message.Level.ERROR, problem.sentence(), Map.of("code", problem.code())));
+        return logFormat == LogFormat.TEXT
+                ? problem.sentence()
+                : line(new Message(Message.Level.ERROR, problem.sentence(), Map.of("code", problem.code())));
     }
 
-    private String line(Message message) { return logFormat.line(message, pipelineName, spec()); }
+    private String line(Message message) {
+        return logFormat.line(message, pipelineName, spec());
+    }
 
     @Override
     protected int execute(Pipeline pipeline, StateDirectory state, PrintWriter out) throws InterruptedException {
@@ -90,8 +99,9 @@ public final class RunCommand extends PipelineCommand implements FailureWording 
         if (!Submission.isUnderWay()) {
             runEmbedded(pipeline, state, intent, pipeline.printsEvents() ? errors() : out);
         } else if (listen != null) {
- throw Arguments.wrong("Cannot use --listen on a cluster. Leave it out, and turn Flink's own Prometheus reporter on.");
-} else if (untilCaughtUp) {
+            throw Arguments.wrong(
+                    "Cannot use --listen on a cluster. Leave it out, and turn Flink's own Prometheus reporter on.");
+        } else if (untilCaughtUp) {
             throw Arguments.wrong(
                     "Cannot use --until-caught-up on a cluster. Watch `penstock status FILE --cluster URL`, and end the job with `flink stop`.");
         } else if (fromBackup) {
@@ -111,8 +121,9 @@ public final class RunCommand extends PipelineCommand implements FailureWording 
         }
         WarmUp.ofRpc();
         // A line that is rewritten would run into the events.
-Screen screen = new Screen(out, Screen.hasTerminal() && !pipeline.printsEvents() && logFormat == LogFormat.TEXT);
-RunDisplay display = new RunDisplay(pipeline, state, screen, this::line);
+        Screen screen =
+                new Screen(out, Screen.hasTerminal() && !pipeline.printsEvents() && logFormat == LogFormat.TEXT);
+        RunDisplay display = new RunDisplay(pipeline, state, screen, this::line);
         Runner runner = new Runner(pipeline, state, display);
         AtomicBoolean signalled = new AtomicBoolean();
         Signals.onTermination(
@@ -128,9 +139,14 @@ RunDisplay display = new RunDisplay(pipeline, state, screen, this::line);
                     display.stopped(null);
                     return 0;
                 });
-        LogWatch log = new LogWatch(pipeline, display::view, warning -> display.say(Message.warning("Warning: " + warning)));
-try (log; Service service = listen == null ? null : new Service(listen, pipeline, display::view)) {
- if (service != null) { display.onStart(service::starting); display.say("Listening on " + service.url()); }
+        LogWatch log =
+                new LogWatch(pipeline, display::view, warning -> display.say(Message.warning("Warning: " + warning)));
+        try (log;
+                Service service = listen == null ? null : new Service(listen, pipeline, display::view)) {
+            if (service != null) {
+                display.onStart(service::starting);
+                display.say("Listening on " + service.url());
+            }
             if (fromBackup) {
                 display.say("Checking the backup, and compacting it.");
                 runner.runFromBackup(intent, untilCaughtUp);

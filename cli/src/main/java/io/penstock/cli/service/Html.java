@@ -1,8 +1,10 @@
 package io.penstock.cli.service;
 
-import java.util.List;
-import com.google.common.html.HtmlEscapers;
 import static java.util.stream.Collectors.joining;
+
+import com.google.common.html.HtmlEscapers;
+import java.util.List;
+
 /** The few pieces of markup that the page repeats. */
 final class Html {
     private Html() {}
@@ -19,6 +21,8 @@ final class Html {
     }
 
     private static String row(String tag, List<String> cells) {
-        return cells.stream().map(cell -> "<%1$s>%2$s</%1$s>".formatted(tag, cell)).collect(joining("", "<tr>", "</tr>"));
+        return cells.stream()
+                .map(cell -> "<%1$s>%2$s</%1$s>".formatted(tag, cell))
+                .collect(joining("", "<tr>", "</tr>"));
     }
 }

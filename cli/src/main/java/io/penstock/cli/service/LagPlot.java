@@ -1,14 +1,16 @@
 package io.penstock.cli.service;
 
-import java.util.Collections;
-import java.time.Duration;
+import static io.penstock.cli.service.Html.escape;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
 import io.penstock.model.time.Durations;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
-import static io.penstock.cli.service.Html.escape;
-import static java.util.stream.Collectors.joining;
+
 /** Draws lag over time as SVG. */
 final class LagPlot {
     private static final int WIDTH = 880;
@@ -18,7 +20,8 @@ final class LagPlot {
     private static final int BOTTOM = HEIGHT - 24;
     private static final Duration LEAST_SPAN = Duration.ofMinutes(1);
     /** The top of the axis is one of these many seconds, so that its middle is a round time too. */
-    private static final List<Long> ROUND_SECONDS = List.of(2L, 4L, 10L, 20L, 60L, 240L, 600L, 1200L, 3600L, 14_400L, 86_400L, 345_600L);
+    private static final List<Long> ROUND_SECONDS =
+            List.of(2L, 4L, 10L, 20L, 60L, 240L, 600L, 1200L, 3600L, 14_400L, 86_400L, 345_600L);
 
     private final Instant end;
     private final Duration span;
@@ -26,9 +29,15 @@ final class LagPlot {
 
     private LagPlot(List<LagHistory.Sample> samples) {
         end = samples.get(samples.size() - 1).time();
-        span = Collections.max(List.of(LEAST_SPAN, Duration.between(samples.get(0).time(), end)));
-        long most = samples.stream().flatMap(sample -> sample.lags().values().stream()).mapToLong(Duration::toSeconds).max().orElse(0);
-        top = Duration.ofSeconds(ROUND_SECONDS.stream().filter(round -> round > most).findFirst().orElse(most + 1));
+        span = Collections.max(
+                List.of(LEAST_SPAN, Duration.between(samples.get(0).time(), end)));
+        long most = samples.stream()
+                .flatMap(sample -> sample.lags().values().stream())
+                .mapToLong(Duration::toSeconds)
+                .max()
+                .orElse(0);
+        top = Duration.ofSeconds(
+                ROUND_SECONDS.stream().filter(round -> round > most).findFirst().orElse(most + 1));
     }
 
     static String of(List<LagHistory.Sample> samples) {
@@ -36,14 +45,18 @@ final class LagPlot {
             return "<p class=\"quiet\">There is no lag to show until the first copy has ended.</p>";
         }
         LagPlot plot = new LagPlot(samples);
-        List<String> names = samples.stream().flatMap(sample -> sample.lags().keySet().stream()).distinct().toList();
+        List<String> names = samples.stream()
+                .flatMap(sample -> sample.lags().keySet().stream())
+                .distinct()
+                .toList();
         StringBuilder lines = new StringBuilder();
         StringBuilder legend = new StringBuilder();
         for (int index = 0; index < names.size(); index++) {
             String name = names.get(index);
             String points = samples.stream()
                     .filter(sample -> sample.lags().containsKey(name))
-                    .map(sample -> plot.x(sample.time()) + "," + plot.y(requireNonNull(sample.lags().get(name))))
+                    .map(sample -> plot.x(sample.time()) + ","
+                            + plot.y(requireNonNull(sample.lags().get(name))))
                     .collect(joining(" "));
             lines.append("<polyline class=\"line-%s\" points=\"%s\"/>".formatted(index, points));
             legend.append("<span class=\"line-%s\">%s</span>".formatted(index, escape(name)));

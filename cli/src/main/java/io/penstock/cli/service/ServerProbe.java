@@ -1,20 +1,21 @@
 package io.penstock.cli.service;
 
-import java.util.concurrent.Callable;
-import java.time.Duration;
+import io.penstock.cli.common.Repeater;
 import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.penstock.model.error.PenstockException;
-import io.penstock.cli.common.Repeater;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Asks one server a cheap question again and again, each time on a new connection. The job alone would not show that a server is lost: it
  * may have no business with a store for minutes, and it gives a silent server just as long.
@@ -54,12 +55,14 @@ final class ServerProbe<T> implements AutoCloseable {
 
     private void ask() {
         try {
-            answer = new Answer<>(threads.submit(question).get(PATIENCE.toMillis(), TimeUnit.MILLISECONDS), Instant.now());
+            answer = new Answer<>(
+                    threads.submit(question).get(PATIENCE.toMillis(), TimeUnit.MILLISECONDS), Instant.now());
             failure = null;
         } catch (ExecutionException e) {
             // Any other refusal is an answer of the server's, and is the job's to report.
             fail(PenstockException.findIn(e)
-                    .filter(refusal -> refusal.code() == ErrorCode.UNREACHABLE || refusal.code() == ErrorCode.LOGIN_FAILED)
+                    .filter(refusal ->
+                            refusal.code() == ErrorCode.UNREACHABLE || refusal.code() == ErrorCode.LOGIN_FAILED)
                     .orElse(null));
         } catch (TimeoutException | RejectedExecutionException e) {
             fail(new PenstockException(

@@ -1,15 +1,16 @@
 package io.penstock.cli.service;
 
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import io.penstock.cli.common.Repeater;
+import io.penstock.cli.service.StatusServer.Reply;
 import io.penstock.job.pipeline.Pipeline;
 import io.penstock.job.plan.Preflight;
-import io.penstock.cli.common.Repeater;
 import io.penstock.job.run.RunView;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
-import io.penstock.cli.service.StatusServer.Reply;
+import org.jspecify.annotations.Nullable;
+
 /** Serves the health, the metrics and the page of a run. A request only reads what is known already, so it never waits for a database. */
 public final class Service implements AutoCloseable {
     private final Pipeline pipeline;
@@ -25,10 +26,12 @@ public final class Service implements AutoCloseable {
         this.pipeline = pipeline;
         this.run = run;
         StatusPage page = new StatusPage();
-        this.server = new StatusServer(address, Map.of(
-                "/", () -> new Reply(200, "text/html; charset=utf-8", page.of(now(), lags.samples())),
-                "/health", this::health,
-                "/metrics", () -> new Reply(200, MetricsText.CONTENT_TYPE, MetricsText.of(now()))));
+        this.server = new StatusServer(
+                address,
+                Map.of(
+                        "/", () -> new Reply(200, "text/html; charset=utf-8", page.of(now(), lags.samples())),
+                        "/health", this::health,
+                        "/metrics", () -> new Reply(200, MetricsText.CONTENT_TYPE, MetricsText.of(now()))));
         this.sampler = new Repeater("penstock-lag", LagHistory.STEP, LagHistory.STEP, () -> lags.add(now()));
     }
 
@@ -38,7 +41,11 @@ public final class Service implements AutoCloseable {
 
     /** The checks before the start have passed, so the servers are worth asking. */
     public void starting(Preflight preflight) {
-        started = new Started(preflight.parts(), new Probes(pipeline, preflight.parts().stream().map(Preflight.Part::block).toList()));
+        started = new Started(
+                preflight.parts(),
+                new Probes(
+                        pipeline,
+                        preflight.parts().stream().map(Preflight.Part::block).toList()));
     }
 
     private Reply health() {
@@ -48,7 +55,9 @@ public final class Service implements AutoCloseable {
 
     private Situation now() {
         Started job = started;
-        return job == null ? new Situation(pipeline, run.get(), List.of()) : Situation.of(pipeline, run.get(), job.parts(), job.probes());
+        return job == null
+                ? new Situation(pipeline, run.get(), List.of())
+                : Situation.of(pipeline, run.get(), job.parts(), job.probes());
     }
 
     @Override

@@ -1,29 +1,30 @@
 package io.penstock.cli.service;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import io.penstock.model.time.Durations;
-import java.util.EnumSet;
+import io.penstock.cli.status.JobView;
+import io.penstock.cli.status.Observation;
+import io.penstock.cli.status.StatusReport;
+import io.penstock.job.flink.ScopeControl;
+import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.plan.Preflight;
+import io.penstock.job.run.RunView;
 import io.penstock.model.error.ErrorCode;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.position.Phase;
+import io.penstock.model.time.Durations;
+import io.penstock.model.time.WaitMeter;
+import io.penstock.sinks.control.ScopeStatus;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import io.penstock.model.error.PenstockException;
-import io.penstock.model.position.Phase;
-import io.penstock.job.pipeline.Pipeline;
-import io.penstock.job.plan.Preflight;
-import io.penstock.job.run.RunView;
-import io.penstock.job.flink.ScopeControl;
-import io.penstock.sinks.control.ScopeStatus;
 import java.util.Set;
-import io.penstock.model.time.WaitMeter;
-import io.penstock.cli.status.Observation;
-import io.penstock.cli.status.JobView;
-import io.penstock.cli.status.StatusReport;
+import java.util.stream.Collectors;
+
 /**
  * All that is known of a run at one moment. The health check, the metrics and the page are each made from one.
  *
@@ -56,8 +57,8 @@ record Situation(Pipeline pipeline, RunView run, List<ScopeSituation> scopes) {
     }
 
     static Situation of(Pipeline pipeline, RunView run, List<Preflight.Part> parts, Probes probes) {
-        Map<String, RunView.ScopeView> views =
-                run.scopes().stream().collect(Collectors.toMap(view -> view.status().scope(), view -> view));
+        Map<String, RunView.ScopeView> views = run.scopes().stream()
+                .collect(Collectors.toMap(view -> view.status().scope(), view -> view));
         Observation.Source source = probes.source().orElse(null);
         Map<WaitMeter.Party, JobView.Wait> waits = JobView.waitsIn(run.metrics().values(), MetricsText.OF_OPERATORS);
         RunView.Failure failure = run.state() == RunView.State.RETRYING ? run.failure() : null;
@@ -72,7 +73,15 @@ record Situation(Pipeline pipeline, RunView run, List<ScopeSituation> scopes) {
                         waits,
                         List.of(view.status()));
                 Observation seen = new Observation(
-                        part.block(), view.progress(), view.building(), view.status().code() == ErrorCode.CUT_OVER, null, source, null, job, probes.failuresFor(part.block()));
+                        part.block(),
+                        view.progress(),
+                        view.building(),
+                        view.status().code() == ErrorCode.CUT_OVER,
+                        null,
+                        source,
+                        null,
+                        job,
+                        probes.failuresFor(part.block()));
                 scopes.add(new ScopeSituation(part, view, seen, StatusReport.of(pipeline, seen, null)));
             }
         }
@@ -90,13 +99,16 @@ record Situation(Pipeline pipeline, RunView run, List<ScopeSituation> scopes) {
         } else if (run.obstacle() != null) {
             problems.add("The job is waiting: %s.".formatted(run.obstacle()));
         }
-        List<ScopeSituation> expected = scopes.stream().filter(scope -> !scope.isSetAside()).toList();
+        List<ScopeSituation> expected =
+                scopes.stream().filter(scope -> !scope.isSetAside()).toList();
         for (ScopeSituation scope : expected) {
             ScopeStatus status = scope.view().status();
             scope.seen().failures().forEach(lost -> problems.add(publicWords(lost)));
             if (status.state() == ScopeStatus.State.FAILED) {
-                problems.add("The scope %s has failed. %s".formatted(scope.name(), errorOf(status).orElse("")));
-            } else if (status.state() == ScopeStatus.State.BEHIND && !scope.seen().isCurrent()) {
+                problems.add("The scope %s has failed. %s"
+                        .formatted(scope.name(), errorOf(status).orElse("")));
+            } else if (status.state() == ScopeStatus.State.BEHIND
+                    && !scope.seen().isCurrent()) {
                 problems.add("The scope %s is behind.".formatted(scope.name()));
             }
         }
@@ -104,7 +116,9 @@ record Situation(Pipeline pipeline, RunView run, List<ScopeSituation> scopes) {
         Duration still = Duration.between(run.movedAt(), Instant.now());
         if (problems.isEmpty()
                 && still.compareTo(STANDSTILL) > 0
-                && expected.stream().anyMatch(scope -> scope.view().progress() == null || scope.view().progress().phase() != Phase.COPYING)) {
+                && expected.stream()
+                        .anyMatch(scope -> scope.view().progress() == null
+                                || scope.view().progress().phase() != Phase.COPYING)) {
             problems.add("The job has stored nothing for %s.".formatted(Durations.brief(still)));
         }
         return List.copyOf(problems);
@@ -118,6 +132,7 @@ record Situation(Pipeline pipeline, RunView run, List<ScopeSituation> scopes) {
     static String publicWords(PenstockException error) {
         return WITHOUT_KEYS.contains(error.code())
                 ? error.sentence()
-                : error.code() + ": The message may name a row, so it is not shown here. `penstock status FILE` prints it.";
+                : error.code()
+                        + ": The message may name a row, so it is not shown here. `penstock status FILE` prints it.";
     }
 }

@@ -1,24 +1,26 @@
 package io.penstock.cli.service;
 
+import static io.penstock.cli.service.Html.escape;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.io.Resources;
+import io.penstock.cli.common.ProgressDisplay;
+import io.penstock.cli.status.StatusReport;
+import io.penstock.model.error.Counts;
+import io.penstock.model.position.Phase;
+import io.penstock.model.time.Durations;
 import io.penstock.sinks.engine.BuildStatus;
+import io.penstock.sinks.engine.Progress;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
-import io.penstock.model.error.Counts;
-import io.penstock.model.time.Durations;
-import java.io.IOException;
-import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
-import io.penstock.model.position.Phase;
-import io.penstock.sinks.engine.Progress;
-import io.penstock.cli.common.ProgressDisplay;
 import java.util.stream.Stream;
-import java.io.UncheckedIOException;
-import static io.penstock.cli.service.Html.escape;
-import static java.util.stream.Collectors.joining;
-import com.google.common.io.Resources;
-import io.penstock.cli.status.StatusReport;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** Words a run as one page of HTML, which has no script, loads nothing else, and reloads itself. */
 final class StatusPage {
     private static final int MAX_ROWS = 100;
@@ -67,7 +69,10 @@ final class StatusPage {
                 problems.isEmpty() ? badge("healthy", "good") : badge("not healthy", "bad"),
                 escape(now.pipeline().source()),
                 Instant.now().truncatedTo(ChronoUnit.SECONDS),
-                problems.stream().limit(MAX_ROWS).map(problem -> "<p class=\"problem\">%s</p>".formatted(escape(problem))).collect(joining()),
+                problems.stream()
+                        .limit(MAX_ROWS)
+                        .map(problem -> "<p class=\"problem\">%s</p>".formatted(escape(problem)))
+                        .collect(joining()),
                 scopes(now),
                 LagPlot.of(lags),
                 copies(TableCopy.allIn(now)),
@@ -92,15 +97,30 @@ final class StatusPage {
             default -> "busy";
         };
         return List.of(
-                "%s<small>%s</small>".formatted(escape(scope.name()), escape(scope.part().block().destinations())),
+                "%s<small>%s</small>"
+                        .formatted(
+                                escape(scope.name()),
+                                escape(scope.part().block().destinations())),
                 badge(report.state(), tone),
-                scope.seen().lag().map(lag -> lag.toMinutes() < 2 ? String.format(Locale.ROOT, "%.1f s", lag.toMillis() / 1000.0) : Durations.brief(lag)).orElse(""),
+                scope.seen()
+                        .lag()
+                        .map(lag -> lag.toMinutes() < 2
+                                ? String.format(Locale.ROOT, "%.1f s", lag.toMillis() / 1000.0)
+                                : Durations.brief(lag))
+                        .orElse(""),
                 progress == null ? "" : ProgressDisplay.counts(progress),
-                escape(report.waitingOn() != null ? report.waitingOn() : building.isDone() ? "nothing" : "the target: " + building.activity()));
+                escape(
+                        report.waitingOn() != null
+                                ? report.waitingOn()
+                                : building.isDone() ? "nothing" : "the target: " + building.activity()));
     }
 
     private static String copies(List<TableCopy> tables) {
-        return bounded("tables", List.of("Table", "Copy", "Progress", "Rows read since the job started"), tables.stream().map(StatusPage::cellsOf).toList(), "table");
+        return bounded(
+                "tables",
+                List.of("Table", "Copy", "Progress", "Rows read since the job started"),
+                tables.stream().map(StatusPage::cellsOf).toList(),
+                "table");
     }
 
     private static List<String> cellsOf(TableCopy copy) {
@@ -109,18 +129,31 @@ final class StatusPage {
         boolean foreseen = !done && estimate != null && estimate > copy.rows();
         return List.of(
                 escape(copy.table()),
-                copy.stage().name().toLowerCase(Locale.ROOT) + (copy.reason() == null ? "" : "<small>because %s</small>".formatted(escape(copy.reason()))),
-                done ? "<progress value=\"1\"></progress>" : foreseen ? "<progress value=\"%s\" max=\"%s\"></progress>".formatted(copy.rows(), estimate) : "",
-                done && copy.rows() == 0 ? "" : String.format(Locale.ROOT, foreseen ? "%,d of an estimated %,d" : "%,d", copy.rows(), estimate));
+                copy.stage().name().toLowerCase(Locale.ROOT)
+                        + (copy.reason() == null ? "" : "<small>because %s</small>".formatted(escape(copy.reason()))),
+                done
+                        ? "<progress value=\"1\"></progress>"
+                        : foreseen
+                                ? "<progress value=\"%s\" max=\"%s\"></progress>".formatted(copy.rows(), estimate)
+                                : "",
+                done && copy.rows() == 0
+                        ? ""
+                        : String.format(Locale.ROOT, "%,d", copy.rows())
+                                + (foreseen ? String.format(Locale.ROOT, " of an estimated %,d", estimate) : ""));
     }
 
     private static String lastErrors(Situation now) {
         Stream<String> ofJob = Stream.ofNullable(now.run().failure())
-                .map(failure -> failure.at().truncatedTo(ChronoUnit.SECONDS) + " " + Situation.publicWords(failure.error()));
+                .map(failure ->
+                        failure.at().truncatedTo(ChronoUnit.SECONDS) + " " + Situation.publicWords(failure.error()));
         Stream<String> ofScopes = now.scopes().stream()
                 .filter(scope -> !scope.isSetAside())
-                .flatMap(scope -> Situation.errorOf(scope.view().status()).map(error -> scope.name() + ": " + error).stream());
-        String errors = Stream.concat(ofJob, ofScopes).limit(MAX_ROWS).map(error -> "<p class=\"error\">%s</p>".formatted(escape(error))).collect(joining());
+                .flatMap(scope ->
+                        Situation.errorOf(scope.view().status()).map(error -> scope.name() + ": " + error).stream());
+        String errors = Stream.concat(ofJob, ofScopes)
+                .limit(MAX_ROWS)
+                .map(error -> "<p class=\"error\">%s</p>".formatted(escape(error)))
+                .collect(joining());
         return errors.isEmpty() ? "<p class=\"quiet\">There has been none since the start.</p>" : errors;
     }
 
@@ -129,7 +162,10 @@ final class StatusPage {
             return "<p class=\"quiet\">The job has not started yet.</p>";
         }
         return Html.table(id, headings, rows.subList(0, Math.min(rows.size(), MAX_ROWS)))
-                + (rows.size() > MAX_ROWS ? "<p class=\"quiet\">The list leaves out %s.</p>".formatted(Counts.of(rows.size() - MAX_ROWS, noun)) : "");
+                + (rows.size() > MAX_ROWS
+                        ? "<p class=\"quiet\">The list leaves out %s.</p>"
+                                .formatted(Counts.of(rows.size() - MAX_ROWS, noun))
+                        : "");
     }
 
     private static String badge(String text, String tone) {

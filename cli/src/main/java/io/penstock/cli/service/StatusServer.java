@@ -1,18 +1,20 @@
 package io.penstock.cli.service;
 
-import io.penstock.cli.common.Arguments;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.io.IOException;
-import java.util.Map;
-import io.penstock.cli.common.Repeater;
-import java.util.function.Supplier;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.net.HostAndPort;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
-import com.google.common.net.HostAndPort;
-import java.net.InetSocketAddress;
+import io.penstock.cli.common.Arguments;
+import io.penstock.cli.common.Repeater;
+import java.io.IOException;
 import java.net.InetAddress;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.net.InetSocketAddress;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.function.Supplier;
+
 /** Answers GET and HEAD requests for a few fixed paths. It takes nothing from a request but its method and its path. */
 final class StatusServer implements AutoCloseable {
     private static final int THREADS = 4;
@@ -37,7 +39,8 @@ final class StatusServer implements AutoCloseable {
         try {
             server = HttpServer.create(parse(address), 0);
         } catch (IOException e) {
-            throw Arguments.wrong("Cannot listen on %s: %s. Give --listen a free port, on an address of this machine.".formatted(address, e.getMessage()));
+            throw Arguments.wrong("Cannot listen on %s: %s. Give --listen a free port, on an address of this machine."
+                    .formatted(address, e.getMessage()));
         }
         server.createContext("/", this::answer);
         server.setExecutor(threads);
@@ -46,7 +49,9 @@ final class StatusServer implements AutoCloseable {
 
     String url() {
         InetSocketAddress bound = server.getAddress();
-        return "http://%s/".formatted(HostAndPort.fromParts(com.google.common.net.InetAddresses.toAddrString(bound.getAddress()), bound.getPort()));
+        return "http://%s/"
+                .formatted(HostAndPort.fromParts(
+                        com.google.common.net.InetAddresses.toAddrString(bound.getAddress()), bound.getPort()));
     }
 
     /** Without a host it is loopback, so that nothing is opened to the network unasked. */
@@ -57,7 +62,8 @@ final class StatusServer implements AutoCloseable {
                     ? new InetSocketAddress(InetAddress.getLoopbackAddress(), given.getPort())
                     : new InetSocketAddress(given.getHost(), given.getPort());
         } catch (IllegalArgumentException | IllegalStateException e) {
-            throw Arguments.wrong("Cannot read --listen %s. Write a host and a port, such as 127.0.0.1:9464.".formatted(address));
+            throw Arguments.wrong(
+                    "Cannot read --listen %s. Write a host and a port, such as 127.0.0.1:9464.".formatted(address));
         }
     }
 
@@ -65,7 +71,10 @@ final class StatusServer implements AutoCloseable {
         try (exchange) {
             boolean head = exchange.getRequestMethod().equals("HEAD");
             Reply reply = head || exchange.getRequestMethod().equals("GET")
-                    ? paths.getOrDefault(exchange.getRequestURI().getPath(), () -> Reply.text(404, "There is only /, /health and /metrics.")).get()
+                    ? paths.getOrDefault(
+                                    exchange.getRequestURI().getPath(),
+                                    () -> Reply.text(404, "There is only /, /health and /metrics."))
+                            .get()
                     : Reply.text(405, "This server is read-only.");
             byte[] body = reply.body().getBytes(UTF_8);
             Map.of(

@@ -1,9 +1,9 @@
 package io.penstock.cli.status;
 
-import java.util.EnumMap;
 import io.penstock.model.time.WaitMeter;
 import io.penstock.sinks.control.ScopeStatus;
 import java.time.Instant;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -38,10 +38,13 @@ public record JobView(
 
     /** The two figures of a {@link WaitMeter}. */
     public record Wait(long millis, long percent) {
- /** Even an idle source is heard from more often than this. */
- private static final long STUCK_MILLIS = 2000;
+        /** Even an idle source is heard from more often than this. */
+        private static final long STUCK_MILLIS = 2000;
 
- boolean isStuck() { return millis >= STUCK_MILLIS; } }
+        boolean isStuck() {
+            return millis >= STUCK_MILLIS;
+        }
+    }
 
     /** Picks the waits out of the gauges, whose names all have that prefix. */
     public static Map<WaitMeter.Party, Wait> waitsIn(Map<String, Long> gauges, String prefix) {

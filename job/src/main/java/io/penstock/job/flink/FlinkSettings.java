@@ -1,6 +1,5 @@
 package io.penstock.job.flink;
 
-import org.apache.flink.configuration.RestartStrategyOptions;
 import static java.util.Objects.requireNonNull;
 
 import io.penstock.functions.ScopedStream;
@@ -17,6 +16,7 @@ import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.ExternalizedCheckpointRetention;
 import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.RestartStrategyOptions;
 
 /** Our Flink options, under the pipeline file's. Those that would break the promise are refused. */
 public final class FlinkSettings {

@@ -1,12 +1,13 @@
 package io.penstock.job.run;
 
+import io.penstock.model.error.PenstockException;
+import io.penstock.sinks.control.ScopeStatus;
 import io.penstock.sinks.engine.BuildStatus;
+import io.penstock.sinks.engine.Progress;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.penstock.model.error.PenstockException;
-import io.penstock.sinks.engine.Progress;
-import io.penstock.sinks.control.ScopeStatus;
+
 /**
  * How a run looks at one moment. It never changes, so any thread may read it.
  *

@@ -1,10 +1,10 @@
 package io.penstock.job.run.embedded;
 
-import io.penstock.job.run.JobMetrics;
 import static io.penstock.job.run.embedded.StateDirectory.flinkPath;
 
 import io.penstock.job.flink.FlinkSettings;
 import io.penstock.job.flink.JobFailures;
+import io.penstock.job.run.JobMetrics;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
 import io.penstock.sinks.control.ScopeCommand;
@@ -79,7 +79,9 @@ final class EmbeddedJob implements AutoCloseable {
             Map<String, String> options,
             Consumer<StreamExecutionEnvironment> definition,
             Path run,
-            Path scratch, @Nullable Path snapshot, JobMetrics metrics) {
+            Path scratch,
+            @Nullable Path snapshot,
+            JobMetrics metrics) {
         Configuration settings = FlinkSettings.of(name, options);
         settings.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, flinkPath(run.resolve("checkpoints")));
         settings.set(CheckpointingOptions.CREATE_CHECKPOINT_SUB_DIR, false);
@@ -98,7 +100,8 @@ final class EmbeddedJob implements AutoCloseable {
             StreamExecutionEnvironment environment = new StreamExecutionEnvironment(settings);
             definition.accept(environment);
             JobGraph graph = environment.getStreamGraph().getJobGraph();
-            metrics.enlistIn(settings); cluster = new PrivateCluster(settings, environment.getParallelism());
+            metrics.enlistIn(settings);
+            cluster = new PrivateCluster(settings, environment.getParallelism());
             cluster.start();
             await(cluster.submitJob(graph));
             return new EmbeddedJob(cluster, graph.getJobID(), run);

@@ -1,7 +1,7 @@
 package io.penstock.job.run.embedded;
 
-import io.penstock.job.flink.FlinkSettings;
 import io.penstock.job.engines.Engines;
+import io.penstock.job.flink.FlinkSettings;
 import io.penstock.job.restore.RestorePlan;
 import io.penstock.job.run.RunListener;
 import io.penstock.sinks.engine.BuildStatus;
@@ -42,7 +42,8 @@ public final class Restorer {
     public boolean runKeepingProgress() throws InterruptedException {
         Map<String, String> options =
                 Map.of("parallelism.default", Integer.toString(parallelism), "state.backend.type", "hashmap");
-        RunTracker tracker = new RunTracker(listener); TargetEngine target = Engines.target(plan.target());
+        RunTracker tracker = new RunTracker(listener);
+        TargetEngine target = Engines.target(plan.target());
         AtomicBoolean done = new AtomicBoolean();
         plan.claimTarget();
         StateDirectory.Lock lock = state.lock();
@@ -50,7 +51,13 @@ public final class Restorer {
                 Watcher watcher = new Watcher(
                         List.of(WatchedScope.running(plan.scope().name(), 0, target::openAdmin)), any -> true);
                 EmbeddedJob job = EmbeddedJob.start(
-                        plan.jobName(), plan.point() == null ? options : FlinkSettings.givingUp(options), plan::define, state.newRun(), state.newScratch(), null, tracker.metrics())) {
+                        plan.jobName(),
+                        plan.point() == null ? options : FlinkSettings.givingUp(options),
+                        plan::define,
+                        state.newRun(),
+                        state.newScratch(),
+                        null,
+                        tracker.metrics())) {
             Supervisor.Purpose untilThePoint = caughtUp -> {
                 if (watcher.progress().filter(plan::isDone).isPresent()) {
                     done.set(true);

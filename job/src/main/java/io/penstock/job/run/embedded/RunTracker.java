@@ -1,18 +1,19 @@
 package io.penstock.job.run.embedded;
 
-import io.penstock.model.time.Deadline;
-import java.time.Duration;
-import java.time.Instant;
 import io.penstock.job.run.JobMetrics;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.penstock.model.error.PenstockException;
-import io.penstock.model.position.Phase;
-import io.penstock.sinks.engine.Progress;
 import io.penstock.job.run.RunListener;
 import io.penstock.job.run.RunView;
 import io.penstock.job.run.RunView.State;
+import io.penstock.model.error.PenstockException;
+import io.penstock.model.position.Phase;
+import io.penstock.model.time.Deadline;
+import io.penstock.sinks.engine.Progress;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /** Tells from a job's failures and its progress whether it is starting, running or retrying, and passes that on. */
 final class RunTracker {
     /** An idle follower stores nothing, so a new start that lasts this long counts as its recovery. */
@@ -34,9 +35,11 @@ final class RunTracker {
         this.listener = listener;
     }
 
-    RunListener listener() { return listener; }
+    RunListener listener() {
+        return listener;
+    }
 
-JobMetrics metrics() {
+    JobMetrics metrics() {
         return metrics;
     }
 

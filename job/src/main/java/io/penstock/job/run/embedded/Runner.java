@@ -1,6 +1,5 @@
 package io.penstock.job.run.embedded;
 
-import java.util.Collections;
 import io.penstock.job.flink.FlinkSettings;
 import io.penstock.job.flink.ScopeControl;
 import io.penstock.job.graph.SyncJob;
@@ -23,6 +22,7 @@ import io.penstock.sinks.engine.Progress;
 import io.penstock.sources.engine.admin.SourceAdmin;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,18 +37,20 @@ import org.jspecify.annotations.Nullable;
 /** Runs a pipeline from its newest state until it is stopped, has caught up, or fails. */
 public final class Runner {
     private static final Duration CONNECT_PATIENCE = Duration.ofSeconds(5);
-private static final Duration FIRST_PAUSE = Duration.ofMillis(250);
-private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
+    private static final Duration FIRST_PAUSE = Duration.ofMillis(250);
+    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(10);
 
-    private final Pipeline pipeline; private final StateDirectory state;
+    private final Pipeline pipeline;
+    private final StateDirectory state;
     private final RunListener listener;
     private final RunTracker tracker;
-private final Supervisor.Orders orders = new Supervisor.Orders();
+    private final Supervisor.Orders orders = new Supervisor.Orders();
 
     public Runner(Pipeline pipeline, StateDirectory state, RunListener listener) {
         this.pipeline = pipeline;
         this.state = state;
-        this.listener = listener; this.tracker = new RunTracker(listener);
+        this.listener = listener;
+        this.tracker = new RunTracker(listener);
     }
 
     /** Stops with a savepoint. Any thread may call this. */
@@ -82,8 +84,9 @@ private final Supervisor.Orders orders = new Supervisor.Orders();
                 Path snapshot = fromSavepoint != null || intent.afresh()
                         ? fromSavepoint
                         : state.newestSnapshot().orElse(null);
-                Preflight preflight =
-                        first != null && Objects.equals(snapshot, fromSavepoint) ? first : inspect(snapshot, intent, snapshot != null && !untilCaughtUp);
+                Preflight preflight = first != null && Objects.equals(snapshot, fromSavepoint)
+                        ? first
+                        : inspect(snapshot, intent, snapshot != null && !untilCaughtUp);
                 if (!orders.isStop()) {
                     prepare(preflight, snapshot, intent.afresh());
                 }
@@ -150,8 +153,13 @@ private final Supervisor.Orders orders = new Supervisor.Orders();
     }
 
     /** A pipeline that has run before outlasts an outage at its start too. At a first start, a wrong address is the likelier cause. */
-    private Preflight inspect(@Nullable Path snapshot, StartOptions intent, boolean untilStopped) throws InterruptedException {
-        Supplier<Preflight> checks = () -> Preflight.of(pipeline, snapshot == null ? Preflight.State.ABSENT : Preflight.State.PRESENT, intent, state.scopes().known());
+    private Preflight inspect(@Nullable Path snapshot, StartOptions intent, boolean untilStopped)
+            throws InterruptedException {
+        Supplier<Preflight> checks = () -> Preflight.of(
+                pipeline,
+                snapshot == null ? Preflight.State.ABSENT : Preflight.State.PRESENT,
+                intent,
+                state.scopes().known());
         Preflight preflight = untilStopped ? retryingUntilStopped(checks) : retrying(checks);
         preflight.findings().throwFirstProblem();
         return preflight;
@@ -177,14 +185,19 @@ private final Supervisor.Orders orders = new Supervisor.Orders();
                 Watcher watcher = new Watcher(scopes, goal);
                 EmbeddedJob job = EmbeddedJob.start(
                         pipeline.name(),
-                        untilCaughtUp ? FlinkSettings.givingUp(pipeline.flink()) : pipeline.flink(), environment -> SyncJob.define(environment, pipeline, preflight, reseeding),
+                        untilCaughtUp ? FlinkSettings.givingUp(pipeline.flink()) : pipeline.flink(),
+                        environment -> SyncJob.define(environment, pipeline, preflight, reseeding),
                         run.folder,
-                        state.newScratch(), snapshot, tracker.metrics())) {
+                        state.newScratch(),
+                        snapshot,
+                        tracker.metrics())) {
             state.noteRestAddress(job.restAddress());
             savepoint = new Supervisor(
                             job,
                             watcher,
-                            state, tracker, run,
+                            state,
+                            tracker,
+                            run,
                             onlyBackups ? BackupSettings.REPORT_INTERVAL : Duration.ZERO)
                     .supervise(orders);
         } finally {
@@ -300,13 +313,17 @@ private final Supervisor.Orders orders = new Supervisor.Orders();
     }
 
     private <T> T retryingUntilStopped(Supplier<T> work) throws InterruptedException {
-        for (Duration pause = FIRST_PAUSE; !orders.isStop(); pause = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE))) {
+        for (Duration pause = FIRST_PAUSE;
+                !orders.isStop();
+                pause = Collections.min(List.of(pause.multipliedBy(2), LONGEST_PAUSE))) {
             try {
                 T result = work.get();
                 tracker.checked();
                 return result;
             } catch (PenstockException e) {
-                if (!e.code().retryable()) { throw e; }
+                if (!e.code().retryable()) {
+                    throw e;
+                }
                 state.noteError(e);
                 tracker.failed(e);
                 orders.await(pause);

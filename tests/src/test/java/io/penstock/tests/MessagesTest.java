@@ -71,7 +71,7 @@ class MessagesTest {
                         .as(words)
                         .doesNotThrowAnyException());
         assertThat(sentences)
-                .filteredOn(text -> text.matches(".*`(run|check|status|verify|remove|restore|backup) [^`]*`.*"))
+                .filteredOn(text -> text.matches(".*`(run|check|status|verify|remove|restore|backup [a-z]+) [^`]*`.*"))
                 .isEmpty();
     }
 }

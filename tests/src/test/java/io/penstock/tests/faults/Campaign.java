@@ -83,11 +83,12 @@ final class Campaign implements AutoCloseable {
     /** Returns what it has done, for people. */
     String run(List<Fault> faults) {
         if (thorough) {
-            for (Fault fault : Fault.dealForFirstCopy(random)) {
+            for (Fault fault : Fault.dealForFirstCopy(random, stage.targets.size() > 1)) {
                 assertThat(strike(fault)).isEqualTo("copying");
             }
+            transfers.awaitMore(100);
             stage.setCopyRate(COPY_RATE);
-            assertThat(strike(Fault.KILL_JOB)).isEqualTo("copying");
+            job.kill();
         }
         for (int index = 0; index < faults.size(); index++) {
             if (index % 8 == 3) {

@@ -32,16 +32,10 @@ enum Fault {
     ROLL_BACK_TARGET(1),
     FAIL_OVER(1);
 
-    /** These can fall before there is a log to read or a backup to follow. */
-    private static final List<Fault> OF_FIRST_COPY = List.of(
-            KILL_JOB,
-            RESTART_SOURCE,
-            RESTART_TARGET,
-            CUT_SOURCE,
-            CUT_TARGET,
-            CUT_STORE,
-            HALF_OPEN_TARGET,
-            LOSE_COMMIT_REPLY);
+    // These can fall before there is a log to read or a backup to follow.
+    private static final List<Fault> AT_SOURCE_IN_COPY = List.of(KILL_JOB, RESTART_SOURCE, CUT_SOURCE);
+    private static final List<Fault> AT_DESTINATION_IN_COPY =
+            List.of(RESTART_TARGET, CUT_TARGET, CUT_STORE, HALF_OPEN_TARGET, LOSE_COMMIT_REPLY);
 
     private final int share;
 
@@ -49,9 +43,12 @@ enum Fault {
         this.share = share;
     }
 
-    static List<Fault> dealForFirstCopy(Random random) {
-        List<Fault> faults = new ArrayList<>(OF_FIRST_COPY);
+    /** One of several scopes gets no more of the first copy once its destination has failed, so it has only one such fault, and that comes last. */
+    static List<Fault> dealForFirstCopy(Random random, boolean severalScopes) {
+        List<Fault> faults = new ArrayList<>(AT_SOURCE_IN_COPY);
+        faults.addAll(severalScopes ? List.of() : AT_DESTINATION_IN_COPY);
         Collections.shuffle(faults, random);
+        faults.addAll(severalScopes ? List.of(HALF_OPEN_TARGET) : List.of());
         return faults;
     }
 

@@ -32,6 +32,8 @@
       </filterchain>
     </concat>
     <repack jar="frocksdbjni-*.jar" without="*-linux32*,*-ppc64le*,*-aarch64-musl*,*-win64*"/>
+    <!-- Embedded Flink has no high availability, but its tasks use the Guava that comes with Curator. -->
+    <repack jar="flink-shaded-zookeeper-*.jar" without="org/apache/flink/shaded/zookeeper3/**,org/apache/flink/shaded/curator5/org/**,META-INF/native/**"/>
     <repack jar="flink-rpc-akka.jar"/>
     <repack jar="flink-runtime-2*.jar"/>
     <repack jar="flink-shaded-netty-*.jar"/>

@@ -98,9 +98,12 @@ public class ProgressDisplay implements RunListener {
         Duration lag = current == null || !tellsLag() ? Duration.ZERO : Duration.between(current, now());
         boolean behind = lag.toSeconds() >= NOTABLE_LAG_SECONDS;
         bar.record(now(), Math.max(0, progress.copiedRows() - copiedBefore));
+        boolean standsStill =
+                behind && view != null && hasPassed(Duration.ofSeconds(NOTABLE_LAG_SECONDS), view.movedAt());
+        String word = standsStill ? "waiting" : progress.phase().label();
         String line = progress.phase() == Phase.COPYING
                 ? "copying: " + bar.figures()
-                : progress.phase().label() + ": " + counts(progress)
+                : word + ": " + counts(progress)
                         + (behind ? String.format(Locale.ROOT, "; %,d s behind", lag.toSeconds()) : "");
         // Each read-back makes a live scope catch up for a moment, which is not worth a line of its own.
         boolean further = furthestPhase == null || progress.phase().compareTo(furthestPhase) > 0;
@@ -109,7 +112,7 @@ public class ProgressDisplay implements RunListener {
         if (screen.isTerminal()) {
             screen.showBelow(isCopying(progress) ? "copying: " + bar.draw() : line);
         } else if (further || (!line.equals(shown) && hasPassed(busy ? BUSY_INTERVAL : QUIET_INTERVAL, shownAt))) {
-            say(withCounts(line, progress.phase().label(), progress).with("lagMillis", Math.max(0, lag.toMillis())));
+            say(withCounts(line, word, progress).with("lagMillis", Math.max(0, lag.toMillis())));
             shown = line;
             shownWrites = progress.writes();
             shownAt = now();

@@ -15,6 +15,11 @@ enum LogFormat {
     TEXT,
     JSON;
 
+    @Override
+    public String toString() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
     /** Returns the message as one line, with the present time. The pipeline's name is null until its file has been read. */
     String line(Message message, @Nullable String pipeline, CommandSpec command) {
         Instant now = Instant.now();

@@ -42,7 +42,7 @@ final class LagPlot {
 
     static String of(List<LagHistory.Sample> samples) {
         if (samples.isEmpty()) {
-            return "<p class=\"quiet\">There is no lag to show until the first copy has ended.</p>";
+            return "<p class=\"quiet\">The plot begins a moment after the first copy has ended.</p>";
         }
         LagPlot plot = new LagPlot(samples);
         List<String> names = samples.stream()

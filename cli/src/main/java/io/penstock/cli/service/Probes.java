@@ -19,6 +19,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A probe for each server that a pipeline uses. */
 final class Probes implements AutoCloseable {
@@ -53,14 +54,13 @@ final class Probes implements AutoCloseable {
         }
     }
 
-    /** Returns what the source last said, with its clock moved on to the present. */
-    Optional<Observation.Source> source() {
+    /** Returns what the source last said, with its clock moved on to the present. The job's own word on an obstacle is newer. */
+    Optional<Observation.Source> source(@Nullable String obstacle) {
         return source.answer().map(answer -> {
             SourceAdmin.Status then = answer.value().status();
             Instant clock = then.clock().plus(Duration.between(answer.at(), Instant.now()));
             return new Observation.Source(
-                    new SourceAdmin.Status(
-                            clock, then.reading(), then.retainedBytes(), then.headroomBytes(), then.obstacle()),
+                    new SourceAdmin.Status(clock, then.reading(), then.retainedBytes(), then.headroomBytes(), obstacle),
                     answer.value().logRetention(),
                     Map.of(),
                     null);

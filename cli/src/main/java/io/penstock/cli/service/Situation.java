@@ -59,7 +59,7 @@ record Situation(Pipeline pipeline, RunView run, List<ScopeSituation> scopes) {
     static Situation of(Pipeline pipeline, RunView run, List<Preflight.Part> parts, Probes probes) {
         Map<String, RunView.ScopeView> views = run.scopes().stream()
                 .collect(Collectors.toMap(view -> view.status().scope(), view -> view));
-        Observation.Source source = probes.source().orElse(null);
+        Observation.Source source = probes.source(run.obstacle()).orElse(null);
         Map<WaitMeter.Party, JobView.Wait> waits = JobView.waitsIn(run.metrics().values(), MetricsText.OF_OPERATORS);
         RunView.Failure failure = run.state() == RunView.State.RETRYING ? run.failure() : null;
         List<ScopeSituation> scopes = new ArrayList<>();
@@ -93,7 +93,10 @@ record Situation(Pipeline pipeline, RunView run, List<ScopeSituation> scopes) {
         Set<String> problems = new LinkedHashSet<>();
         RunView.Failure failure = run.failure();
         if (run.state() == RunView.State.STARTING) {
-            problems.add("The job is starting.");
+            problems.add(
+                    run.obstacle() == null
+                            ? "The job is starting."
+                            : "The job is waiting: %s.".formatted(run.obstacle()));
         } else if (run.state() == RunView.State.RETRYING && failure != null) {
             problems.add("The job is retrying after " + publicWords(failure.error()));
         } else if (run.obstacle() != null) {

@@ -51,7 +51,9 @@ record TableCopy(
 
                 boolean due = reason != null
                         || (firstCopy
-                                && left.map(ids -> ids.contains(table.id())).orElse(true));
+                                && (table.membership() != null
+                                        || left.map(ids -> ids.contains(table.id()))
+                                                .orElse(true)));
                 // The count of related rows goes on with those that arrive after the copy.
                 long read = table.membership() == null
                         ? copied.getOrDefault(table.id(), 0L)

@@ -33,7 +33,7 @@ public record Bottleneck(String party, String evidence) {
                 .map(source -> source.status().obstacle())
                 .map(obstacle -> new Bottleneck(SOURCE, obstacle));
         return seen.failures().stream()
-                .flatMap(failure -> blamed(block, failure.sentence(), "it cannot be asked from here").stream())
+                .flatMap(failure -> blamed(block, failure.sentence(), "it does not answer").stream())
                 .findFirst()
                 .or(() -> measured(block, job, JobView.Wait::isStuck)
                         // The source's own word says more than that it is silent.

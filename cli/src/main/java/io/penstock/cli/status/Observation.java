@@ -80,6 +80,8 @@ public record Observation(
                 () -> known != null
                         ? known
                         : flink == null ? JobView.of(JobView.State.STOPPED) : new JobMonitor(flink).view(name));
+        // A job that is frozen takes long to be given up, and what the servers say must not be older than that.
+        job.answer();
         Probe<Optional<Link>> store = new Probe<>(
                 "the backup in "
                         + Optional.ofNullable(block.backup())
@@ -157,9 +159,9 @@ public record Observation(
                                                 ? "waiting"
                                                 : progress.phase().label();
                             case UNKNOWN ->
-                                copying || (reading == null ? isCurrent() : reading)
+                                copying || (isCurrent() && !Boolean.FALSE.equals(reading))
                                         ? progress.phase().label()
-                                        : "stopped";
+                                        : Boolean.TRUE.equals(reading) ? "unknown" : "stopped";
                         });
     }
 
@@ -185,7 +187,9 @@ public record Observation(
         JobView view = noted.isPresent()
                 ? job.with(noted.get(), state.lastErrorTime().orElse(null))
                 : isCurrent() ? job.with(null, null) : job;
-        if (job.state() == JobView.State.STOPPED && state.restAddress().isEmpty()) {
+        if (job.state() == JobView.State.STOPPED && state.isStarting()) {
+            view = view.in(JobView.State.RESTARTING);
+        } else if (job.state() == JobView.State.STOPPED && state.restAddress().isEmpty()) {
             Boolean reading = source == null ? null : source.status().reading();
             // The job may run on a cluster or on another machine, whatever an earlier run has left here.
             boolean runsElsewhere = reading == null ? isCurrent() : reading;

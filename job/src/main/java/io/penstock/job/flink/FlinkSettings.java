@@ -6,6 +6,7 @@ import io.penstock.functions.ScopedStream;
 import io.penstock.job.pipeline.Entry;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.time.Timings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -59,10 +60,11 @@ public final class FlinkSettings {
         return settings;
     }
 
-    /** Adds what makes the job of a one-off command give up, after about ten minutes of failures. */
-    public static Map<String, String> givingUp(Map<String, String> given) {
+    /** Adds what suits the job of a one-off command. It gives up after about ten minutes of failures, and its last savepoint waits for a slow scope. */
+    public static Map<String, String> oneOff(Map<String, String> given) {
         Map<String, String> options = new HashMap<>(given);
         options.putIfAbsent(RestartStrategyOptions.RESTART_STRATEGY_EXPONENTIAL_DELAY_ATTEMPTS.key(), "45");
+        options.putIfAbsent(Timings.SAVEPOINT, "2 min");
         return options;
     }
 

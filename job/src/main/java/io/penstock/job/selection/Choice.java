@@ -213,7 +213,7 @@ final class Choice {
         note(skipped, "Skip: %s", findings);
         note(
                 unfiltered,
-                "Copied whole: %s, whose entry has no filter and takes the place of a pattern that has one",
+                "Copied whole: %s. An entry of its own has no filter, so the pattern's filter or links do not apply",
                 findings);
     }
 

@@ -12,8 +12,11 @@ import java.util.function.Function;
  * @param tableWatch the shortest pause between two looks for new tables
  * @param retry the first pause before something that has failed, or was not ready, is tried again
  * @param stall for how long the other scopes wait for one that makes no progress
+ * @param savepoint for how long at least a savepoint waits for such a scope
  */
-public record Timings(Duration heartbeat, Duration tableWatch, Duration retry, Duration stall) implements Serializable {
+public record Timings(Duration heartbeat, Duration tableWatch, Duration retry, Duration stall, Duration savepoint)
+        implements Serializable {
+    public static final String SAVEPOINT = "penstock.timing.savepoint";
     public static final Timings DEFAULT = of(name -> Optional.empty());
 
     /** Returns for how long a connection may be silent before it is given up. The fault campaign shortens that, with a system property in seconds. */
@@ -27,6 +30,7 @@ public record Timings(Duration heartbeat, Duration tableWatch, Duration retry, D
                 options.apply("penstock.timing.heartbeat").orElse(Duration.ofSeconds(1)),
                 options.apply("penstock.timing.table-watch").orElse(Duration.ofSeconds(3)),
                 options.apply("penstock.timing.retry").orElse(Duration.ofSeconds(1)),
-                options.apply("penstock.timing.stall").orElse(Duration.ofSeconds(1)));
+                options.apply("penstock.timing.stall").orElse(Duration.ofSeconds(1)),
+                options.apply(SAVEPOINT).orElse(Duration.ZERO));
     }
 }

@@ -384,12 +384,17 @@ public final class LogDispatcher implements AutoCloseable {
                 handOver(runner);
             }
         }
-        long earliest = scheduler.nanosAfter(config.timings().stall().multipliedBy(PUBLISH_PATIENCE));
-        long latest = scheduler.nanosAfter(config.timings().stall().multipliedBy(LONG_PATIENCE));
-        Predicate<ScopeRunner> isWorthWaiting = runner ->
-                runner.isAttached() || !scheduler.hasPassed(runner.hasStalled(PUBLISH_PATIENCE) ? earliest : latest);
-        asked.forEach(
-                runner -> await(runner, () -> runner.isStoring() && isWorthWaiting.test(runner), PUBLISH_PATIENCE));
+        Duration stall = config.timings().stall();
+        int patience = (int) Math.max(
+                PUBLISH_PATIENCE,
+                savepoint == null || stall.isZero()
+                        ? 0
+                        : config.timings().savepoint().dividedBy(stall));
+        long earliest = scheduler.nanosAfter(stall.multipliedBy(patience));
+        long latest = scheduler.nanosAfter(stall.multipliedBy(Math.max(LONG_PATIENCE, patience)));
+        Predicate<ScopeRunner> isWorthWaiting =
+                runner -> runner.isAttached() || !scheduler.hasPassed(runner.hasStalled(patience) ? earliest : latest);
+        asked.forEach(runner -> await(runner, () -> runner.isStoring() && isWorthWaiting.test(runner), patience));
         heapBytes = 0;
     }
 

@@ -10,6 +10,7 @@ import io.penstock.tests.servers.OperatorTools;
 import io.penstock.tests.servers.Servers;
 import io.penstock.tests.support.Cli;
 import io.penstock.tests.support.Http;
+import io.penstock.tests.support.PostgresDatabase;
 import io.penstock.tests.support.Wait;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -108,9 +109,16 @@ class ArchiveTest {
                         () -> job.output().contains("\"phase\":\"live\"") && exitCodeOf(check) == 0);
                 assertThat(Http.get("http://" + address + "/metrics").body())
                         .contains("penstock_healthy", "penstock_lagMillis");
+                assertThat(succeed(Map.of(), "status", pipeline.file(), "--state-dir", folder))
+                        .containsPattern("Job: +running");
                 assertThat(job.terminate().exitCode()).isZero();
             }
             pipeline.assertDelivered();
+            // A restore has several tasks, and so needs more of Flink's libraries.
+            PostgresDatabase restored = PostgresDatabase.target(Servers.sharedPostgres());
+            assertThat(succeed(Map.of(), "restore", pipeline.backup(), "--target", restored.url()))
+                    .contains("Restored to");
+            restored.release();
         }
     }
 

@@ -270,7 +270,7 @@ final class Campaign implements AutoCloseable {
                             .allMatch(each -> Term.ofEpoch(epochOf(each)).number() > term));
             Keeper.signal(old, "CONT");
             await("the old job has given up", () -> !old.isAlive());
-            assertThat(old.awaitExit().lastLine()).as(old.output()).matches("(FENCED|ALREADY_RUNNING): .*");
+            assertThat(old.awaitExit().lastLine()).as(old.output()).matches(Keeper.LOST_TO_SUCCESSOR);
             awaitLive();
         }
     }

@@ -70,6 +70,10 @@ public abstract class FaultSuite {
         try (Site site = newSite();
                 Campaign campaign = new Campaign(site, seed, masks, thorough)) {
             System.out.printf("%s, seed %d: %s%n", getClass().getSimpleName(), seed, campaign.run(faults));
+        } catch (AssertionError e) {
+            // Maven shows a failure only once the whole class has run, which takes most of an hour.
+            e.printStackTrace(System.out);
+            throw e;
         }
     }
 }

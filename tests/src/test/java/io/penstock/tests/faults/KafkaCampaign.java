@@ -197,7 +197,7 @@ final class KafkaCampaign implements AutoCloseable {
             awaitAtWork(Phase.LIVE);
             Keeper.signal(old, "CONT");
             await("the old job has given up", () -> !old.isAlive());
-            assertThat(old.awaitExit().lastLine()).as(old.output()).matches("(FENCED|ALREADY_RUNNING): .*");
+            assertThat(old.awaitExit().lastLine()).as(old.output()).matches(Keeper.LOST_TO_SUCCESSOR);
         }
     }
 

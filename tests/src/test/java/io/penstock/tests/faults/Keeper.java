@@ -13,6 +13,9 @@ import java.util.stream.Stream;
 
 /** Keeps one command running, as a service manager would. It takes only the refusals that a fault has made right. */
 final class Keeper implements AutoCloseable {
+    /** On Postgres an old job may find its slot in use, or moved on, before it comes to a destination. */
+    static final String LOST_TO_SUCCESSOR = "(FENCED|ALREADY_RUNNING): .*|POSITION_LOST: .* a newer job .*";
+
     private static final int UNREACHABLE = 4;
     private static final Pattern REFUSED_SCOPE = Pattern.compile(
             "has failed, and the others go on\\..*? ((?!UNREACHABLE|LOGIN_FAILED|TARGET_EMPTIED|CONSTRAINT_LIFTED)[A-Z_]{6,}: .*)\\n");

@@ -72,6 +72,17 @@ class MysqlAccountTest extends MysqlFixture {
     }
 
     @Test
+    void oneGrantServesAnAccountThatHasNothingOnItsTarget() {
+        String account = "bare_" + target.name();
+        target.execute("CREATE USER %s IDENTIFIED BY '%s'".formatted(account, PASSWORD));
+        sync.urls(source.url(), target.server().url(target.name(), account, PASSWORD));
+
+        target.execute(Cli.runHere("check", sync.file()).lastLine().replaceFirst("MISSING_GRANT: .* Run: ", ""));
+
+        assertThat(Cli.runHere("check", sync.file()).lastLine()).isEqualTo("No problems found.");
+    }
+
+    @Test
     void grantsMayComeThroughARole() {
         String role = "role_" + source.name();
         source.execute(

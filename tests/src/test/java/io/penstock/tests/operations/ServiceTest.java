@@ -143,13 +143,19 @@ class ServiceTest extends OrdersFixture {
         assertThat(Cli.run("run", sync.file(), "--until-caught-up").exitCode()).isEqualTo(4);
         try (Cli job = listen()) {
             job.awaitWhileRunning("it has said so again", () -> job.output().contains("Still retrying after"));
+            assertThat(Cli.runHere("status", sync.file()).output()).containsPattern("Phase: +retrying");
             assertThat(job.output()).doesNotContain("live").containsOnlyOnce("Retrying after UNREACHABLE");
             assertThat(job.output().lines())
                     .allMatch(line -> line.matches("\\d{4}-\\d\\d-\\d\\dT\\d\\d:\\d\\d:\\d\\dZ .*"));
             toSource.comeBack();
             awaitHealth(job, 200, "ok");
             job.awaitWhileRunning("the row arrives", this::targetIsCurrent);
+            toTarget.goAway();
+            awaitHealth(job, 503, "retrying");
+            assertThat(job.terminate().exitCode()).isZero();
         }
+        toTarget.comeBack();
+        assertThat(Cli.runHere("status", sync.file()).output()).containsPattern("Phase: +stopped");
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.penstock.tests.operations;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.penstock.model.error.ErrorCode;
+import io.penstock.tests.servers.Folders;
 import io.penstock.tests.servers.S3Proxy;
 import io.penstock.tests.servers.S3Server;
 import io.penstock.tests.servers.Servers;
@@ -127,6 +128,28 @@ class StalledServersTest extends OrdersFixture {
             }
             assertThat(job.terminate().exitCode()).isZero();
         }
+    }
+
+    @Test
+    @Tag("long")
+    void aRunDoesNotClaimToHaveCaughtUpABackupThatMissedItsLastSavepoint(@TempDir Path folder) throws IOException {
+        Path file = Folders.write(sync.file(), """
+                name: %s
+                source: {url: "%s"}
+                scopes:
+                  eu: {tables: {orders: region = 'EU'}, backup: {path: "%s"}}
+                  us: {tables: {orders: region = 'US'}, target: {url: "%s"}}
+                """.formatted(sync.name(), source.url(), folder, target.url()));
+        assertThat(Cli.run("run", file, "--until-caught-up").exitCode()).isZero();
+        // A file in the place of this folder fails the scope at the savepoint, and no sooner.
+        Folders.delete(folder.resolve("labels"));
+        Files.createFile(folder.resolve("labels"));
+        addOrder();
+
+        assertThat(Cli.run("run", file, "--until-caught-up").exitCode()).isNotZero();
+
+        Files.delete(folder.resolve("labels"));
+        assertThat(Cli.run("run", file, "--until-caught-up").exitCode()).isZero();
     }
 
     private void assertEndsWhileItWaitsForALock(Cli job) {

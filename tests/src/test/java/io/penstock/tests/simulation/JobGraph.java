@@ -26,8 +26,8 @@ import java.util.stream.IntStream;
 
 /** A job's graph, as a command plans it from the pipeline file. A failover runs the same one again. */
 record JobGraph(SourceConfig source, SinkConfig sinks, int parallelism) {
-    private static final Timings TIMINGS =
-            new Timings(Duration.ofMillis(60), Duration.ofSeconds(1), Duration.ofMillis(30), Duration.ofMillis(100));
+    private static final Timings TIMINGS = new Timings(
+            Duration.ofMillis(60), Duration.ofSeconds(1), Duration.ofMillis(30), Duration.ofMillis(100), Duration.ZERO);
 
     /** @param copies numbers the copies of tables */
     static JobGraph of(List<ModelScope> file, ModelEngine engine, boolean resumes, AtomicLong copies, Random random) {

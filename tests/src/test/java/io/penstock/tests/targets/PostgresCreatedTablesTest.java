@@ -56,7 +56,7 @@ class PostgresCreatedTablesTest extends TargetFixture {
                 .table("users", Map.of("where", "tenant = 1", "exclude", List.of("lost_secret")))
                 .wholeTable("plans")
                 .wholeTable("notes");
-        assertThat(check()).contains("5 indexes", "because create is not full");
+        assertThat(check()).contains("5 indexes", "give the target `create: full`");
         sync.onTarget("create", "full");
         useBareAccount();
         assertNoSuperuser(applyFixes());

@@ -1,6 +1,7 @@
 package io.penstock.dialects.mysql.connect;
 
 import com.mysql.cj.jdbc.exceptions.PacketTooBigException;
+import io.penstock.dialects.mysql.syntax.MysqlSql;
 import io.penstock.model.access.Endpoint;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
@@ -9,10 +10,14 @@ import java.sql.SQLException;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Sorts the server's errors by number and SQLSTATE, since their words can quote users' data. */
 public final class MysqlErrors {
+    /** Finds the host of the account as which the server has let a user in. */
+    private static final Pattern DENIED_ACCOUNT = Pattern.compile("'@'([^']*)' to database '");
+
     public static final int UNKNOWN_DATABASE = 1049;
     public static final int UNKNOWN_COLUMN = 1054;
     public static final int DUPLICATE_KEY = 1062;
@@ -138,6 +143,22 @@ public final class MysqlErrors {
         if (is(failure, UNKNOWN_DATABASE)) {
             return new PenstockException(
                     ErrorCode.UNKNOWN_DATABASE, problem + " Create the database, or correct the URL.", failure);
+        }
+        Matcher account = DENIED_ACCOUNT.matcher(String.valueOf(failure.getMessage()));
+        if (isDenied(failure) && account.find()) {
+            // All of a target's grants come at once, since no later check can run until this one has passed.
+            String privileges = endpoint.role().equals("source")
+                    ? "SELECT"
+                    : "SELECT, INSERT, UPDATE, DELETE, CREATE, ALTER, DROP, TRIGGER";
+            return PenstockException.fixable(
+                    ErrorCode.MISSING_GRANT,
+                    problem + " Check the database's name.",
+                    "GRANT %s ON %s.* TO %s@%s;"
+                            .formatted(
+                                    privileges,
+                                    MysqlSql.quote(endpoint.database()),
+                                    MysqlSql.string(endpoint.user()),
+                                    MysqlSql.string(account.group(1))));
         }
         if (isDenied(failure)) {
             return new PenstockException(

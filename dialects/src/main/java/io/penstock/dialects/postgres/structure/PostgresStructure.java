@@ -101,7 +101,7 @@ public final class PostgresStructure {
                                 "names", "of NOT NULL constraints", "the target gives them its own", "", true));
             }
         } else {
-            ofTables(NOT_ASKED_FOR, row -> new Feature.Other(row.getString(2), "create is not full"), taker);
+            ofTables(NOT_ASKED_FOR, row -> new Feature.Other(row.getString(2), "only `create: full` gives it"), taker);
         }
         return features;
     }

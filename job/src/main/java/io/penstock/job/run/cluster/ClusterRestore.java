@@ -26,7 +26,7 @@ public final class ClusterRestore {
     /** Returns empty unless the point was reached. A follower is left to run. */
     public static Optional<BuildStatus> run(RestorePlan plan, Map<String, String> options, RunListener listener) {
         Submission submission =
-                new Submission(plan.jobName(), plan.point() == null ? options : FlinkSettings.givingUp(options));
+                new Submission(plan.jobName(), plan.point() == null ? options : FlinkSettings.oneOff(options));
         plan.claimTarget();
         if (plan.point() == null) {
             submission.execute(plan::define);

@@ -52,7 +52,7 @@ public final class Restorer {
                         List.of(WatchedScope.running(plan.scope().name(), 0, target::openAdmin)), any -> true);
                 EmbeddedJob job = EmbeddedJob.start(
                         plan.jobName(),
-                        plan.point() == null ? options : FlinkSettings.givingUp(options),
+                        plan.point() == null ? options : FlinkSettings.oneOff(options),
                         plan::define,
                         state.newRun(),
                         state.newScratch(),

@@ -5,6 +5,7 @@ import io.penstock.job.run.RunListener;
 import io.penstock.job.run.RunView;
 import io.penstock.job.run.RunView.State;
 import io.penstock.model.error.PenstockException;
+import io.penstock.model.feedback.Term;
 import io.penstock.model.position.Phase;
 import io.penstock.model.time.Deadline;
 import io.penstock.sinks.engine.Progress;
@@ -28,6 +29,7 @@ final class RunTracker {
     private @Nullable String obstacle;
     private @Nullable Progress last;
     private boolean hasRun;
+    private @Nullable Term term;
     private @Nullable Deadline quiet;
     private List<RunView.ScopeView> scopes = List.of();
 
@@ -41,6 +43,10 @@ final class RunTracker {
 
     JobMetrics metrics() {
         return metrics;
+    }
+
+    boolean isStarting() {
+        return state == State.STARTING;
     }
 
     void failed(PenstockException error) {
@@ -74,6 +80,13 @@ final class RunTracker {
      * @param fenced whether the job has taken a destination over since the last look
      */
     boolean looked(boolean up, boolean fenced, @Nullable Progress progress, List<RunView.ScopeView> now) {
+        term = term == null && fenced && progress != null ? Term.ofEpoch(progress.epoch()) : term;
+        if (term != null && progress != null && Term.ofEpoch(progress.epoch()).number() > term.number()) {
+            // What a successor stores says nothing of this job, which is about to find out that it has lost.
+            enter(failure == null ? State.STARTING : State.RETRYING);
+            tell();
+            return false;
+        }
         boolean moved = last != null && progress != null && hasMoved(last, progress);
         // The first copy takes nothing over. Otherwise what moves before then may be an older job's doing.
         boolean copies = progress != null && progress.phase() == Phase.COPYING;

@@ -1,9 +1,12 @@
 package io.penstock.job.run.embedded;
 
+import io.penstock.backup.Backup;
+import io.penstock.backup.Label;
 import io.penstock.job.flink.FlinkSettings;
 import io.penstock.job.flink.ScopeControl;
 import io.penstock.job.graph.SyncJob;
 import io.penstock.job.pipeline.Pipeline;
+import io.penstock.job.pipeline.PipelineScope;
 import io.penstock.job.plan.KnownScope;
 import io.penstock.job.plan.Preflight;
 import io.penstock.job.plan.Reseeding;
@@ -95,6 +98,8 @@ public final class Runner {
                 }
                 ofScopes = execute(preflight, snapshot, null, untilCaughtUp);
             } catch (StoppedWhileRetrying e) {
+                state.noteRestAddress(null);
+                state.noteError(null);
                 listener.stopped(null);
                 return;
             } catch (PenstockException e) {
@@ -160,7 +165,12 @@ public final class Runner {
                 snapshot == null ? Preflight.State.ABSENT : Preflight.State.PRESENT,
                 intent,
                 state.scopes().known());
-        Preflight preflight = untilStopped ? retryingUntilStopped(checks) : retrying(checks);
+        Preflight preflight;
+        try {
+            preflight = untilStopped ? retryingUntilStopped(checks) : retrying(checks);
+        } finally {
+            state.noteStarting(false);
+        }
         preflight.findings().throwFirstProblem();
         return preflight;
     }
@@ -185,7 +195,7 @@ public final class Runner {
                 Watcher watcher = new Watcher(scopes, goal);
                 EmbeddedJob job = EmbeddedJob.start(
                         pipeline.name(),
-                        untilCaughtUp ? FlinkSettings.givingUp(pipeline.flink()) : pipeline.flink(),
+                        untilCaughtUp ? FlinkSettings.oneOff(pipeline.flink()) : pipeline.flink(),
                         environment -> SyncJob.define(environment, pipeline, preflight, reseeding),
                         run.folder,
                         state.newScratch(),
@@ -216,13 +226,33 @@ public final class Runner {
                     listener.leftOut(status);
                 }
             } else {
+                PipelineScope block = preflight.parts().get(index).block();
+                String last =
+                        untilCaughtUp && !orders.isStop() && pipeline.scopes().size() > 1 ? savepoint : null;
                 ScopeControl.failureOf(status)
-                        .map(preflight.parts().get(index).block()::blame)
+                        .or(() -> Optional.ofNullable(last).flatMap(taken -> missedBy(block, taken)))
+                        .map(block::blame)
                         .ifPresent(failures::problem);
             }
         }
+        // A job that was stopped during an outage has not failed.
+        state.noteError(null);
         listener.stopped(savepoint);
         return failures;
+    }
+
+    /** A savepoint does not wait for ever for one of several scopes, and that scope's backup then lacks its last window. */
+    private static Optional<PenstockException> missedBy(PipelineScope block, String savepoint) {
+        return block.backupSettings()
+                .filter(settings -> {
+                    try (Backup backup = settings.access().open()) {
+                        return Label.find(backup, savepoint).isEmpty();
+                    }
+                })
+                .map(settings -> new PenstockException(
+                        ErrorCode.NOT_SETTLED,
+                        "Cannot say that the backup in %s has caught up: it did not store its last window before the job stopped. Nothing is lost. Check the store, and run `penstock run FILE --until-caught-up` again."
+                                .formatted(settings.access().location())));
     }
 
     /** One job's folder in the state directory. */
@@ -324,6 +354,7 @@ public final class Runner {
                 if (!e.code().retryable()) {
                     throw e;
                 }
+                state.noteStarting(true);
                 state.noteError(e);
                 tracker.failed(e);
                 orders.await(pause);

@@ -103,6 +103,25 @@ public final class StateDirectory {
                         StandardCopyOption.ATOMIC_MOVE));
     }
 
+    /** Returns whether a run is at its checks, which last for as long as a server is away. */
+    public boolean isStarting() {
+        return readNote(startingFile())
+                .filter(process -> process.matches("\\d{1,18}"))
+                .flatMap(process -> ProcessHandle.of(Long.parseLong(process)))
+                .isPresent();
+    }
+
+    void noteStarting(boolean starting) {
+        io(() -> starting
+                ? FileRights.PRIVATE.write(
+                        startingFile(), String.valueOf(ProcessHandle.current().pid()))
+                : Files.deleteIfExists(startingFile()));
+    }
+
+    private Path startingFile() {
+        return root.resolve("starting");
+    }
+
     /** Asks the running job to stop with a savepoint, as a signal would. A later job takes no notice. */
     public void requestStop() {
         io(() -> FileRights.PRIVATE.write(stopFile(), ""));

@@ -1,6 +1,5 @@
 package io.penstock.job.run.embedded;
 
-import io.penstock.job.flink.ScopeControl;
 import io.penstock.job.run.RunListener;
 import io.penstock.model.error.ErrorCode;
 import io.penstock.model.error.PenstockException;
@@ -184,10 +183,7 @@ final class Supervisor {
             statuses = now;
             purpose.scopesChanged(now);
         }
-        if (now.stream().allMatch(status -> status.code() == ErrorCode.FENCED)) {
-            // A job that has lost every scope to its successor must not keep the source's log from it.
-            throw ScopeControl.failureOf(now.get(0)).orElseThrow();
-        }
+
         Map<String, ScopeStatus> byName = now.stream().collect(Collectors.toMap(ScopeStatus::scope, status -> status));
         for (WatchedScope scope : watcher.scopes()) {
             if (scope.hear(byName.getOrDefault(scope.status().scope(), scope.status()))) {
@@ -220,7 +216,8 @@ final class Supervisor {
             tracker.waitsFor(null);
         } else if (nextObstacleCheck.hasPassed()) {
             nextObstacleCheck = Deadline.after(OBSTACLE_INTERVAL);
-            boolean copyMayWait = progress.isBlank()
+            boolean copyMayWait = tracker.isStarting()
+                    || progress.isBlank()
                     || !ScopeDefinition.parse(progress.definition()).isWhole();
             tracker.waitsFor(copyMayWait ? watcher.askSource(purpose::obstacle).orElse(null) : null);
         }

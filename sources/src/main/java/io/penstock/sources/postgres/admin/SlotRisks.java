@@ -72,6 +72,6 @@ final class SlotRisks {
     }
 
     private static String size(long bytes) {
-        return String.format(Locale.ROOT, "%,d MB", bytes >> 20);
+        return String.format(Locale.ROOT, "%,d MB", bytes / 1_000_000);
     }
 }

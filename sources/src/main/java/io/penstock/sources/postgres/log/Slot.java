@@ -151,8 +151,9 @@ public final class Slot {
     long requireHolds(long lsn) throws SQLException {
         String confirmed = requireUsable().confirmedLsn();
         if (confirmed == null || PostgresPosition.parseLsn(confirmed) > lsn) {
-            throw lost("was recreated or has moved on to %s, past the checkpoint's %s"
-                    .formatted(confirmed, PostgresPosition.formatLsn(lsn)));
+            throw lost(
+                    "was recreated or has moved on to %s, past the checkpoint's %s. If a newer job has taken the pipeline over, leave this one stopped"
+                            .formatted(confirmed, PostgresPosition.formatLsn(lsn)));
         }
         return PostgresPosition.parseLsn(confirmed);
     }

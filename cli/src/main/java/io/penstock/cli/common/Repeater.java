@@ -1,8 +1,10 @@
 package io.penstock.cli.common;
 
+import com.google.common.util.concurrent.ThreadFactoryBuilder;
 import java.time.Duration;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,11 +31,8 @@ public final class Repeater implements AutoCloseable {
                 TimeUnit.MILLISECONDS);
     }
 
-    public static java.util.concurrent.ThreadFactory daemons(String name) {
-        return new org.apache.flink.util.concurrent.ExecutorThreadFactory.Builder()
-                .setPoolName(name)
-                .setExceptionHandler((thread, failure) -> LOG.warn("The thread {} has failed", name, failure))
-                .build();
+    public static ThreadFactory daemons(String name) {
+        return new ThreadFactoryBuilder().setNameFormat(name).setDaemon(true).build();
     }
 
     @Override

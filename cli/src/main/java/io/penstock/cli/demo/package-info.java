@@ -1,4 +1,4 @@
-/** The demo. */
+/** The demo runs a small pipeline on a Postgres of its own. */
 @NullMarked
 package io.penstock.cli.demo;
 

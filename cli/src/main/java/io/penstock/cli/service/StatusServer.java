@@ -3,6 +3,7 @@ package io.penstock.cli.service;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.net.HostAndPort;
+import com.google.common.net.InetAddresses;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import io.penstock.cli.common.Arguments;
@@ -50,8 +51,7 @@ final class StatusServer implements AutoCloseable {
     String url() {
         InetSocketAddress bound = server.getAddress();
         return "http://%s/"
-                .formatted(HostAndPort.fromParts(
-                        com.google.common.net.InetAddresses.toAddrString(bound.getAddress()), bound.getPort()));
+                .formatted(HostAndPort.fromParts(InetAddresses.toAddrString(bound.getAddress()), bound.getPort()));
     }
 
     /** Without a host it is loopback, so that nothing is opened to the network unasked. */

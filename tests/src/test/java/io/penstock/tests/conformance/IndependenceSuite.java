@@ -158,7 +158,9 @@ public abstract class IndependenceSuite extends ScopesFixture {
         // A scope that is new has not been vetted, and is not taken on trust.
         scopes.put("new", new Tenant("n = 9", newTarget(), null));
         proxyFor("new").goAway();
-        assertThat(command("run").lastLine()).startsWith("UNREACHABLE: ").contains("the scope new");
+        assertThat(command("run", "--until-caught-up").lastLine())
+                .startsWith("UNREACHABLE: ")
+                .contains("the scope new");
         scopes.remove("new");
 
         proxy.comeBack();

@@ -77,9 +77,9 @@ class DamagedStateTest extends OrdersFixture {
                 .assertTargetEqualsSource();
     }
 
-    /** The sizes run out at different steps of the start. */
+    /** The sizes run out at different steps of the start. The last has room for RocksDB's library, but not for its files. */
     @ParameterizedTest
-    @ValueSource(strings = {"4k", "12m", "28m"})
+    @ValueSource(strings = {"4k", "12m", "13400k"})
     @Tag("long")
     void aDiskWithoutRoomToStartIsNamed(String size, @TempDir Path disk) {
         try (Cli job = runOnDiskOf(size, disk)) {

@@ -40,7 +40,7 @@ final class SettingQueries {
               WHERE attstorage <> y.typstorage
               UNION ALL SELECT 'COMPRESSION', 'SET COMPRESSION ' || CASE attcompression WHEN 'l' THEN 'lz4' ELSE 'pglz' END,
                 'SET COMPRESSION DEFAULT' WHERE attcompression <> ''
-              UNION ALL SELECT 'STATISTICS', 'SET STATISTICS ' || attstattarget, 'SET STATISTICS -1' WHERE attstattarget >= 0
+              UNION ALL SELECT 'STATISTICS', 'SET STATISTICS ' || attstattarget::text, 'SET STATISTICS -1' WHERE attstattarget >= 0
               UNION ALL SELECT option_name, format('SET (%I = %L)', option_name, option_value), format('RESET (%I)', option_name)
               FROM pg_options_to_table(attoptions)
             ) AS setting(aspect, sql, undo)

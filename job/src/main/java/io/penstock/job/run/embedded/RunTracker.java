@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Tells from a job's failures and its progress whether it is starting, running or retrying, and passes that on. */
@@ -80,8 +81,18 @@ final class RunTracker {
      * @param fenced whether the job has taken a destination over since the last look
      */
     boolean looked(boolean up, boolean fenced, @Nullable Progress progress, List<RunView.ScopeView> now) {
-        term = term == null && fenced && progress != null ? Term.ofEpoch(progress.epoch()) : term;
-        if (term != null && progress != null && Term.ofEpoch(progress.epoch()).number() > term.number()) {
+        if (term == null && fenced) {
+            // The job takes its scopes over one by one, so the others may still have an older job's epoch.
+            term = Term.ofEpoch(now.stream()
+                    .flatMap(scope -> Stream.ofNullable(scope.progress()))
+                    .mapToLong(Progress::epoch)
+                    .max()
+                    .orElse(0));
+        }
+        if (term != null
+                && !term.equals(Term.ANY)
+                && progress != null
+                && Term.ofEpoch(progress.epoch()).number() > term.number()) {
             // What a successor stores says nothing of this job, which is about to find out that it has lost.
             enter(failure == null ? State.STARTING : State.RETRYING);
             tell();

@@ -43,7 +43,7 @@ final class PostgresFeatureSql implements FeatureSql {
             Set.of(PortableType.Family.TEXT, PortableType.Family.JSON);
 
     private static final String OIDS =
-            "SELECT coalesce(to_regclass(name)::oid, 0) FROM unnest(?::text[]) WITH ORDINALITY AS given(name, n) ORDER BY n";
+            "SELECT coalesce(to_regclass(name)::oid, 0) FROM pg_catalog.unnest(?::text[]) WITH ORDINALITY AS given(name, n) ORDER BY n";
 
     private final Session session;
     private final TargetSettings settings;

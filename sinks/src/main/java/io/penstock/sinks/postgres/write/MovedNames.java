@@ -57,7 +57,7 @@ public final class MovedNames {
                 .toArray(String[]::new);
         if (names.length > 0) {
             session.query(
-                            "SELECT name, quote_ident(name) FROM unnest(?::text[]) AS name",
+                            "SELECT name, quote_ident(name) FROM pg_catalog.unnest(?::text[]) AS name",
                             row -> Map.entry(row.getString(1), row.getString(2)),
                             (Object) names)
                     .forEach(name -> spelled.put(name.getKey(), name.getValue()));

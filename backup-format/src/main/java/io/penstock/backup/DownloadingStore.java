@@ -1,5 +1,6 @@
 package io.penstock.backup;
 
+import io.penstock.backup.store.ForwardingStore;
 import io.penstock.backup.store.Store;
 import io.penstock.model.error.PenstockException;
 import java.util.List;
@@ -8,12 +9,21 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Keeps a copy of each manifest and data file that is read, as it is stored, so that a later reader need not fetch it again. */
-record DownloadingStore(Store remote, Store local) implements Store {
+final class DownloadingStore extends ForwardingStore {
     private static final Logger LOG = LoggerFactory.getLogger(DownloadingStore.class);
 
     /** The objects in these folders never change. */
     private static final List<String> KEPT_FOLDERS =
             List.of(ObjectNames.DATA, ObjectNames.WINDOWS, ObjectNames.COMPACTIONS);
+
+    private final Store remote;
+    private final Store local;
+
+    DownloadingStore(Store remote, Store local) {
+        super(remote);
+        this.remote = remote;
+        this.local = local;
+    }
 
     @Override
     public Optional<byte[]> read(String key, int limitBytes) {
@@ -33,31 +43,6 @@ record DownloadingStore(Store remote, Store local) implements Store {
         } catch (PenstockException e) {
             LOG.info("Cannot keep {}, so it may be downloaded again: {}", key, e.getMessage());
         }
-    }
-
-    @Override
-    public boolean create(String key, byte[] bytes) {
-        return remote.create(key, bytes);
-    }
-
-    @Override
-    public void replace(String key, byte[] bytes) {
-        remote.replace(key, bytes);
-    }
-
-    @Override
-    public List<String> list(String folder) {
-        return remote.list(folder);
-    }
-
-    @Override
-    public void delete(String key) {
-        remote.delete(key);
-    }
-
-    @Override
-    public void requireCreateOnlyWrites() {
-        remote.requireCreateOnlyWrites();
     }
 
     @Override

@@ -1,11 +1,20 @@
 package io.penstock.backup;
 
+import io.penstock.backup.store.ForwardingStore;
 import io.penstock.backup.store.Store;
-import java.util.List;
 import java.util.Optional;
 
 /** A store whose objects pass through a backup's {@link Encryption}. */
-record EncryptingStore(Store plain, Encryption encryption) implements Store {
+final class EncryptingStore extends ForwardingStore {
+    private final Store plain;
+    private final Encryption encryption;
+
+    EncryptingStore(Store plain, Encryption encryption) {
+        super(plain);
+        this.plain = plain;
+        this.encryption = encryption;
+    }
+
     /** A limit of zero asks only whether the object is there. */
     @Override
     public Optional<byte[]> read(String key, int limitBytes) {
@@ -22,25 +31,5 @@ record EncryptingStore(Store plain, Encryption encryption) implements Store {
     @Override
     public void replace(String key, byte[] bytes) {
         plain.replace(key, encryption.encrypt(key, bytes));
-    }
-
-    @Override
-    public List<String> list(String folder) {
-        return plain.list(folder);
-    }
-
-    @Override
-    public void delete(String key) {
-        plain.delete(key);
-    }
-
-    @Override
-    public void requireCreateOnlyWrites() {
-        plain.requireCreateOnlyWrites();
-    }
-
-    @Override
-    public void close() {
-        plain.close();
     }
 }

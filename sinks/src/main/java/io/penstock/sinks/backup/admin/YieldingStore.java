@@ -1,14 +1,13 @@
 package io.penstock.sinks.backup.admin;
 
 import io.penstock.backup.ObjectNames;
+import io.penstock.backup.store.ForwardingStore;
 import io.penstock.backup.store.Store;
 import io.penstock.model.time.Deadline;
 import java.time.Duration;
-import java.util.List;
-import java.util.Optional;
 
 /** A job's way to its backup, which gives way to a newer job just before it would publish a window. */
-final class YieldingStore implements Store {
+final class YieldingStore extends ForwardingStore {
     /** An answer that took longer may date from before the process was paused. */
     private static final Duration FRESH = Duration.ofSeconds(2);
 
@@ -16,12 +15,11 @@ final class YieldingStore implements Store {
     /** A job that has no target learns in no other way that it has been replaced, until its next window. */
     private static final Duration BETWEEN_LOOKS = Duration.ofSeconds(10);
 
-    private final Store store;
     private final Runnable requireNewest;
     private Deadline nextLook = Deadline.after(BETWEEN_LOOKS);
 
     YieldingStore(Store store, Runnable requireNewest) {
-        this.store = store;
+        super(store);
         this.requireNewest = requireNewest;
     }
 
@@ -30,7 +28,7 @@ final class YieldingStore implements Store {
         if (key.startsWith(ObjectNames.WINDOWS + "/")) {
             look();
         }
-        return store.create(key, bytes);
+        return super.create(key, bytes);
     }
 
     @Override
@@ -38,7 +36,7 @@ final class YieldingStore implements Store {
         if (nextLook.hasPassed()) {
             look();
         }
-        store.replace(key, bytes);
+        super.replace(key, bytes);
     }
 
     private void look() {
@@ -49,30 +47,5 @@ final class YieldingStore implements Store {
             requireNewest.run();
         } while (stale.hasPassed() && ++looks < MAX_LOOKS);
         nextLook = Deadline.after(BETWEEN_LOOKS);
-    }
-
-    @Override
-    public Optional<byte[]> read(String key, int limitBytes) {
-        return store.read(key, limitBytes);
-    }
-
-    @Override
-    public List<String> list(String folder) {
-        return store.list(folder);
-    }
-
-    @Override
-    public void delete(String key) {
-        store.delete(key);
-    }
-
-    @Override
-    public void requireCreateOnlyWrites() {
-        store.requireCreateOnlyWrites();
-    }
-
-    @Override
-    public void close() {
-        store.close();
     }
 }

@@ -110,7 +110,7 @@ public interface LogSink extends AutoCloseable {
      */
     byte[] checkpoint(@Nullable String savepoint);
 
-    /** Returns whether it has stored rows aside that it is still putting in their place, and so may yet refuse. */
+    /** Returns whether it has stored rows aside that it is still putting in their place, and so may yet refuse. It is called after {@link #checkpoint}. */
     default boolean isMerging() {
         return false;
     }

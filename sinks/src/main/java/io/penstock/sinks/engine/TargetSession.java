@@ -77,6 +77,9 @@ public interface TargetSession extends AutoCloseable {
      */
     Phase commit(long epoch, Advance advance);
 
+    /** Returns whether rows that it has set aside only wait to be merged, which the target may refuse. No query is made. */
+    boolean holdsUnmerged();
+
     /** Returns the number of the last release of linked tables that it has noted, or zero. */
     long lastRelease();
 

@@ -244,7 +244,7 @@ final class TargetLogSink implements LogSink {
         if (followStructure()) {
             return 0;
         }
-        boolean merging = isMerging();
+        boolean merging = standing != null && isLive() && storedPhase != Phase.LIVE;
         if (holdsChanges
                 && storedPhase == Phase.LIVE
                 && !isLive()
@@ -290,7 +290,7 @@ final class TargetLogSink implements LogSink {
 
     @Override
     public boolean isMerging() {
-        return standing != null && isLive() && storedPhase != Phase.LIVE;
+        return session != null && session.holdsUnmerged();
     }
 
     @Override

@@ -172,6 +172,11 @@ final class ModelSession implements TargetSession {
     }
 
     @Override
+    public boolean holdsUnmerged() {
+        return commitsUntilMerged > 0;
+    }
+
+    @Override
     public long lastRelease() {
         return target.committed().lastRelease();
     }

@@ -160,6 +160,11 @@ final class CopyMerges implements AutoCloseable {
         return Collections.unmodifiableSet(copied);
     }
 
+    /** Returns whether any copy has ended and is not merged yet. */
+    boolean hasEnded(Scope scope) {
+        return running != null || !ended(scope).isEmpty();
+    }
+
     /** Returns the tables whose copies have ended, and whose merges have yet to begin. */
     List<TablePlan> ended(Scope scope) {
         return copied.stream()

@@ -214,6 +214,11 @@ public final class SqlTargetSession implements TargetSession {
     }
 
     @Override
+    public boolean holdsUnmerged() {
+        return copies.hasEnded(scope) || !layers.mergeable(scope).isEmpty();
+    }
+
+    @Override
     public long lastRelease() {
         return session.call("read the list of moved rows", journal::lastRelease);
     }

@@ -58,7 +58,7 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
     private SpillQueue elements;
     private List<LogBatch.Span> spans = new ArrayList<>();
     private final List<LogBatch.Reshaping> reshapings = new ArrayList<>();
-    private boolean isReshaping;
+    private boolean changesNotes;
     private final List<LogBatch.Rename> renames = new ArrayList<>();
     private long unjudgedBytes;
     private long elementsInTransaction;
@@ -193,7 +193,7 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
 
     private void reshape(TablePlan table, UnaryOperator<Scopes> change) {
         routes.reshape(table, change);
-        isReshaping = true;
+        changesNotes = true;
         queue(() -> reshapings.add(new LogBatch.Reshaping(elementsInTransaction, change)));
     }
 
@@ -206,6 +206,8 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
     @Override
     public void restructure() {
         restructured = true;
+        // On Vitess, a shard that takes a change after the others alters only the notes.
+        changesNotes = true;
     }
 
     /** Returns whether there has been DDL that may have changed the structure since this was last asked. */
@@ -232,9 +234,9 @@ final class BatchBuilder implements LogReader.Listener, AutoCloseable {
                 transaction,
                 waiting.size(),
                 renames.isEmpty() ? List.of() : List.copyOf(renames),
-                isReshaping ? notes.get() : null));
+                changesNotes ? notes.get() : null));
         renames.clear();
-        isReshaping = false;
+        changesNotes = false;
     }
 
     /** Returns whether a batch should go now. One can end only at a commit. */

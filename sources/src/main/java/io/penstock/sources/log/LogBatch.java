@@ -18,7 +18,7 @@ record LogBatch(List<Span> spans, SpillQueue elements, String notes) {
      *
      * @param reshapings in their order
      * @param renames in the order in which it made them
-     * @param notes as of its commit, if it reshapes any table: older ones may not fit that
+     * @param notes as of its commit, if it has DDL: older ones may not fit the tables then
      */
     record Span(
             Transaction transaction,

@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -185,11 +186,11 @@ public final class LogEmitter {
                     mark(Map.of());
                 }
             }
-            boolean hasNews = --left == 0 && !sentNotes.equals(batch.notes());
-            out.accept(new Element.Commit(++sequence, hasNews ? batch.notes() : span.notes()));
+            String notes = --left == 0 && !sentNotes.equals(batch.notes()) ? batch.notes() : span.notes();
+            out.accept(new Element.Commit(++sequence, notes));
+            sentNotes = Objects.requireNonNullElse(notes, sentNotes);
             meters.emitted(span.transaction());
         }
-        sentNotes = batch.notes();
     }
 
     private void announce(Scopes before, Scopes after) {

@@ -56,6 +56,18 @@ class VitessShardDdlTest {
         }
     }
 
+    /** A job that was stopped reads both shards' statements in one batch, after which no shard owes anything. */
+    @Test
+    void aBackupThatEndsAfterAChangeOnEveryShardSeedsAStart() {
+        orders.insertMany(1, 8);
+        orders.sync.stoppingAtDdl().backup(Map.of()).start().catchUp().stop();
+        orders.execute("ALTER TABLE orders ADD n integer DEFAULT 7");
+        orders.sync.start().catchUp().stop();
+        orders.execute("UPDATE orders SET n = 8");
+
+        orders.sync.startFromBackup(true).catchUp().assertTargetEqualsSource();
+    }
+
     @Test
     void aShardThatTakesOtherDdlHasTheTableCopiedAgain() {
         try (LogProbe log = new LogProbe(orders.sync)) {

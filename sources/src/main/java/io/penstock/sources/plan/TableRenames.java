@@ -1,5 +1,6 @@
 package io.penstock.sources.plan;
 
+import io.penstock.model.scope.Scope;
 import io.penstock.model.scope.ScopeDefinition;
 import io.penstock.model.scope.Scopes;
 import io.penstock.model.scope.TableRecord;
@@ -78,7 +79,7 @@ final class TableRenames {
         NewNames names = first;
         for (int looks = 1; ; looks++) {
             Revision revision = follow(names);
-            NewNames again = looks < MAX_LOOKS && losesTables(revision) ? look() : names;
+            NewNames again = looks < MAX_LOOKS && mayHaveMissedRename(revision) ? look() : names;
             if (again.byOldName().equals(names.byOldName())) {
                 return revision;
             }
@@ -86,12 +87,15 @@ final class TableRenames {
         }
     }
 
-    private boolean losesTables(Revision revision) {
-        return IntStream.range(0, known.size())
-                .anyMatch(scope -> !revision.known()
-                        .get(scope)
-                        .leftBy(revision.scopes().get(scope))
-                        .isEmpty());
+    /** A rename that comes while the plans are made shows as a table that has left, or as one whose links have changed. */
+    private boolean mayHaveMissedRename(Revision revision) {
+        return IntStream.range(0, known.size()).anyMatch(scope -> {
+            Scope plans = revision.scopes().get(scope);
+            return !revision.known().get(scope).leftBy(plans).isEmpty()
+                    || plans.awaited().stream()
+                            .anyMatch(
+                                    table -> candidates.containsKey(table.plan().name()));
+        });
     }
 
     private Revision follow(NewNames names) {

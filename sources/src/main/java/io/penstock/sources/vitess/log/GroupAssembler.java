@@ -112,6 +112,10 @@ final class GroupAssembler {
                 rules.forNewCall());
     }
 
+    boolean isBetweenGroups() {
+        return events == 0;
+    }
+
     /** Returns whether the stream should be opened anew, with rules that name other columns. */
     boolean wantsNewRules() {
         return events == 0 && rules.areOutdated();

@@ -24,12 +24,16 @@ import java.util.stream.Stream;
 
 /** Reads VStream, and watches each shard beside it. Vitess keeps no record of us, so there is nothing to confirm or keep alive. */
 public final class VitessLogReader implements LogReader {
+    /** A tablet that fails more often than this without getting any further has a trouble of its own. */
+    private static final int MAX_REOPENINGS = 5;
+
     private final Keyspace keyspace;
     private final Session catalog;
     private final GroupAssembler assembler;
     private final StreamSettings settings;
     private final Scope scope;
     private VStream stream;
+    private int reopenings;
 
     /** Takes the keyspace and the session over. */
     public VitessLogReader(Keyspace keyspace, Session catalog, Scope scope, LogStart start) throws SQLException {
@@ -59,9 +63,11 @@ public final class VitessLogReader implements LogReader {
         List<StreamEvent> events = next();
         events.forEach(event -> assembler.accept(event, listener));
         assembler.idle(listener);
+        if (events.stream().anyMatch(event -> event.type == StreamEvent.Type.DDL)) {
+            reopenings = 0;
+        }
         if (assembler.wantsNewRules()) {
-            stream.close();
-            stream = open();
+            reopen();
         }
         return !events.isEmpty();
     }
@@ -106,7 +112,10 @@ public final class VitessLogReader implements LogReader {
         try {
             return stream.next();
         } catch (PenstockException e) {
-            if (e.code() != ErrorCode.SCHEMA_CHANGED) {
+            if (stream.wasOvertaken() && assembler.isBetweenGroups() && reopenings++ < MAX_REOPENINGS) {
+                reopen();
+                return List.of();
+            } else if (e.code() != ErrorCode.SCHEMA_CHANGED) {
                 throw e;
             }
             List<TablePlan> named = scope.tables().stream()
@@ -131,6 +140,11 @@ public final class VitessLogReader implements LogReader {
             findings.throwAllProblems();
             throw e;
         }
+    }
+
+    private void reopen() {
+        stream.close();
+        stream = open();
     }
 
     private VStream open() {

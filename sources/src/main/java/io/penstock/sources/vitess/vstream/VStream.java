@@ -34,6 +34,10 @@ public final class VStream implements AutoCloseable {
             Pattern.compile("failed to build table replication plan|unsupported constraint|not found in table");
     private static final Pattern DRIFT = Pattern.compile(
             "cannot determine table columns|cannot use column names|unknown table|is not present in the database");
+    /** A tablet reads its tables' columns anew after each statement of DDL, which fails if the next statement comes meanwhile. */
+    private static final Pattern OVERTAKEN =
+            Pattern.compile("in Engine\\.reload\\(\\), reading table|failed to reload schema");
+
     private static final Pattern DROPPED_ON_THE_WAY =
             Pattern.compile("(?i)goaway|rst_stream|trailers|GTIDSet Mismatch|end-of-stream");
     private static final MethodDescriptor.Marshaller<byte[]> BYTES = new MethodDescriptor.Marshaller<>() {
@@ -63,6 +67,7 @@ public final class VStream implements AutoCloseable {
     // The queue has the responses, and last of all the status. It is bounded by what has been asked for.
     private final BlockingQueue<Object> arrived = new LinkedBlockingQueue<>();
     private boolean answered;
+    private boolean overtaken;
 
     public VStream(StreamSettings settings, StreamRequest request) {
         this.settings = settings;
@@ -93,6 +98,9 @@ public final class VStream implements AutoCloseable {
         try {
             Object next = arrived.poll(POLL_MILLIS, TimeUnit.MILLISECONDS);
             if (next instanceof Status status) {
+                overtaken = OVERTAKEN
+                        .matcher(String.valueOf(status.getDescription()))
+                        .find();
                 throw service.refused(failure(status));
             } else if (next == null) {
                 return List.of();
@@ -107,6 +115,11 @@ public final class VStream implements AutoCloseable {
             Thread.currentThread().interrupt();
             return List.of();
         }
+    }
+
+    /** Returns whether the call has failed only because DDL came too fast for a tablet, so that a new call may go on. */
+    public boolean wasOvertaken() {
+        return overtaken;
     }
 
     public String protection() {

@@ -119,6 +119,26 @@ public abstract class RenameSuite extends RevisionFixture {
         assertThat(target.rows("orders", "id, r, n", "1 = 1")).isEqualTo(source.rows("orders", "id, r, n", EU));
     }
 
+    @Test
+    @Tag("long")
+    void aColumnThatWasKeptEarlierKeepsItsValuesWhenAnotherTakesItsName() {
+        create("orders");
+        sync.table("orders", EU).onTarget("on-drop", "keep").start().catchUp();
+        List<String> kept = source.rows("orders", "id, n", EU + " AND id <> 3");
+        source.execute("ALTER TABLE orders DROP n");
+        source.execute("UPDATE orders SET note = 'later' WHERE id = 3");
+        sync.catchUp();
+
+        source.execute("ALTER TABLE orders RENAME COLUMN note TO n");
+
+        Wait.patiently("the target has it all").untilAsserted(() -> {
+            sync.catchUp();
+            assertThat(target.columns("orders")).containsExactly("id", "r", "n_dropped_1", "n");
+        });
+        assertThat(target.rows("orders", "id, n_dropped_1", "id <> 3")).isEqualTo(kept);
+        assertThat(target.rows("orders", "id, r, n", "1 = 1")).isEqualTo(source.rows("orders", "id, r, n", EU));
+    }
+
     private static boolean has(TestDatabase database, String table) {
         try {
             return !database.columns(table).isEmpty();

@@ -2,6 +2,7 @@ package io.penstock.sinks.sql.ddl;
 
 import io.penstock.model.table.Column;
 import io.penstock.model.table.Origins;
+import io.penstock.model.table.Renaming;
 import io.penstock.model.table.TablePlan;
 import java.util.HashMap;
 import java.util.List;
@@ -72,10 +73,12 @@ final class ColumnRenames {
         }
     }
 
+    /** A column that was kept when the source dropped it is no longer written, but the history remembers it. */
     private static boolean isOurs(ColumnDrift drift, String name) {
-        return drift.before().deliveredNames().stream()
-                .anyMatch(ours -> Objects.equals(
-                        drift.present().get(ours), drift.present().get(name)));
+        return drift.before().history().nameNow(name).equals(Renaming.GONE)
+                || drift.before().deliveredNames().stream()
+                        .anyMatch(ours -> Objects.equals(
+                                drift.present().get(ours), drift.present().get(name)));
     }
 
     private static String spareName(ColumnDrift drift, Map<String, String> renames, String name) {

@@ -87,10 +87,9 @@ public final class RunCommand extends PipelineCommand implements FailureWording 
                     "Cannot use --recopy with --from-backup, nor with --from-savepoint unless it names a table. Leave one out.");
 
         } else if (intent.replace()
-                && (savepoint != null
-                        || (pipeline.scopes().stream().allMatch(scope -> scope.target() == null) && !fromBackup))) {
-            throw Arguments.wrong(
-                    "Cannot use --replace with --from-savepoint, or with a pipeline file that has no target. Leave it out.");
+                && !fromBackup
+                && pipeline.scopes().stream().allMatch(scope -> scope.target() == null)) {
+            throw Arguments.wrong("Cannot use --replace with a pipeline file that has no target. Leave it out.");
         } else if (fromBackup
                 && (savepoint != null || pipeline.scopes().stream().allMatch(scope -> scope.backup() == null))) {
             throw Arguments.wrong(
@@ -153,7 +152,7 @@ public final class RunCommand extends PipelineCommand implements FailureWording 
             } else {
                 if (intent.replace()
                         && !intent.afresh()
-                        && state.newestSnapshot().isPresent()) {
+                        && (from != null || state.newestSnapshot().isPresent())) {
                     display.say(
                             "There is state to resume from, so --replace deletes nothing but in tables that are new to the pipeline. To start over, run `penstock remove FILE` first.");
                 }

@@ -34,6 +34,7 @@ import org.assertj.core.api.AbstractStringAssert;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
@@ -89,6 +90,24 @@ abstract class WrongDatabaseSuite {
                         () -> assertThat(rowsOf(source)).isEqualTo(production)),
                 dynamicTest("someone else's rows", this::assertRestoreAsksBeforeItDeletes),
                 dynamicTest("a target that is cut over", this::assertCutoverHolds));
+    }
+
+    @Test
+    @Tag("long")
+    void aStartFromASavepointReplacesOnlyTheRowsOfANewTable() {
+        sync.start().catchUp().stop();
+        Path savepoint =
+                new StateDirectory(sync.stateDirectory()).newestSnapshot().orElseThrow();
+        List.of(source, target).forEach(database -> database.execute(TABLE.replace("orders", "notes")));
+        target.execute("INSERT INTO notes VALUES (1, 'own'); INSERT INTO orders VALUES (9, 'own')");
+        sync.wholeTable("notes");
+
+        assertRefused("TARGET_NOT_EMPTY", "run", sync.file(), "--from-savepoint", savepoint)
+                .contains("--replace");
+        succeed("run", sync.file(), "--from-savepoint", savepoint, "--replace", "--until-caught-up");
+
+        assertThat(target.query("SELECT id FROM notes")).isEmpty();
+        assertThat(target.query("SELECT id FROM orders")).containsExactlyInAnyOrder("1", "3", "9");
     }
 
     @Test

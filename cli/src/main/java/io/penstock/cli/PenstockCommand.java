@@ -130,8 +130,7 @@ public final class PenstockCommand implements Remedies.Owner {
                                     describe(failure),
                                     suggestion,
                                     command.getCommandSpec().qualifiedName());
-                    return root.fail(
-                            new PenstockException(ErrorCode.BAD_COMMAND, message), PenstockException::sentence, err);
+                    return root.fail(new PenstockException(ErrorCode.BAD_COMMAND, message), wordingOf(command), err);
                 })
                 .setExecutionExceptionHandler((failure, command, parsed) -> root.fail(
                         PenstockException.findIn(failure)
@@ -140,9 +139,13 @@ public final class PenstockCommand implements Remedies.Owner {
                                         "Stopped by %s. Run `penstock ... --stack-trace`, and report what it prints."
                                                 .formatted(failure),
                                         failure)),
-                        command.getCommand() instanceof FailureWording own ? own : PenstockException::sentence,
+                        wordingOf(command),
                         err))
                 .execute(arguments);
+    }
+
+    private static FailureWording wordingOf(CommandLine command) {
+        return command.getCommand() instanceof FailureWording own ? own : PenstockException::sentence;
     }
 
     /** Only the first stray argument is named, since the next may be its value, as in {@code --password x}. */

@@ -53,7 +53,8 @@ class LogWarningsTest {
                             "it warns", () -> job.output().matches("(?s).*more the source gives it up.*;\\n.*"));
                     warning = job.output();
                 }
-                List.of(warning.replaceFirst("(?s).*run: ([^\\n]*).*", "$1").split("; "))
+                List.of(warning.replaceFirst("(?s).*one at a time: ([^\\n]*).*", "$1")
+                                .split("; "))
                         .forEach(source::execute);
                 Wait.until(
                         "the warning has gone",

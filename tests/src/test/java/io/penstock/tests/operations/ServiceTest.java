@@ -104,10 +104,12 @@ class ServiceTest extends OrdersFixture {
                             .lastLine())
                     .startsWith("BAD_COMMAND: Cannot listen on 127.0.0.1:");
         }
-        Cli.Result wrong = Cli.run("run", sync.file(), "--listen", "localhost", "--log-format", "json");
-        assertThat(wrong.exitCode()).isEqualTo(2);
-        assertThat(new ObjectMapper().readTree(wrong.output()).get("code").asText())
-                .isEqualTo("BAD_COMMAND");
+        for (String option : List.of("--listen", "--lisen")) {
+            Cli.Result wrong = Cli.run("run", sync.file(), option, "localhost", "--log-format", "json");
+            assertThat(wrong.exitCode()).isEqualTo(2);
+            assertThat(new ObjectMapper().readTree(wrong.output()).get("code").asText())
+                    .isEqualTo("BAD_COMMAND");
+        }
         assertThat(sync.stateDirectory()).doesNotExist();
     }
 

@@ -24,14 +24,14 @@ final class SlotRisks {
         List<String> warnings = new ArrayList<>();
         if (bytesOf("max_slot_wal_keep_size") < 0) {
             warnings.add(
-                    "Warning: nothing limits the log that the slot keeps while the pipeline is stopped or behind, so it can fill the source's disk. Choose a limit that the disk can spare, and run: "
+                    "Warning: nothing limits the log that the slot keeps while the pipeline is stopped or behind, so it can fill the source's disk. Choose a limit that the disk can spare, and run these one at a time: "
                             + limitTo(USUAL_LIMIT));
         }
         // Postgres has had this setting since version 18.
         String idle = session.text("SELECT coalesce(current_setting('idle_replication_slot_timeout', true), '0')");
         if (!idle.equals("0")) {
             warnings.add(
-                    "Warning: the source gives the slot up once the pipeline has been stopped for %s, and every table must then be copied again. To prevent that, run: ALTER SYSTEM SET idle_replication_slot_timeout = 0; SELECT pg_reload_conf();"
+                    "Warning: the source gives the slot up once the pipeline has been stopped for %s, and every table must then be copied again. To prevent that, run these one at a time: ALTER SYSTEM SET idle_replication_slot_timeout = 0; SELECT pg_reload_conf();"
                             .formatted(idle));
         }
         return warnings;
@@ -47,14 +47,14 @@ final class SlotRisks {
             return kept <= bytesOf("max_wal_size")
                     ? Optional.empty()
                     : Optional.of(
-                            "the slot %s keeps %s of log, and nothing limits that, so it can fill the source's disk. Let the pipeline catch up. To have the source give the slot up first, choose a limit that the disk can spare, and run: %s"
+                            "the slot %s keeps %s of log, and nothing limits that, so it can fill the source's disk. Let the pipeline catch up. To have the source give the slot up first, choose a limit that the disk can spare, and run these one at a time: %s"
                                     .formatted(name, size(kept), limitTo(Math.max(USUAL_LIMIT, 2 * kept))));
         }
         long limit = bytesOf("max_slot_wal_keep_size");
         return headroom > limit / 2
                 ? Optional.empty()
                 : Optional.of(
-                        "the slot %s keeps %s of log. After %s more the source gives it up, and every table must be copied again. Let the pipeline catch up, or if the source's disk has room, run: %s"
+                        "the slot %s keeps %s of log. After %s more the source gives it up, and every table must be copied again. Let the pipeline catch up, or if the source's disk has room, run these one at a time: %s"
                                 .formatted(
                                         name,
                                         size(kept),

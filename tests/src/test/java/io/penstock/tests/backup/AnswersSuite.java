@@ -84,6 +84,8 @@ public abstract class AnswersSuite {
         source.execute("INSERT INTO orders VALUES (5, 2, 50, NULL, 'e')");
         beforeTheDelete = sync.snapshot();
         source.execute("DELETE FROM orders WHERE id <> 4");
+        // The customers may be on another shard, whose stream could overtake this one.
+        sync.catchUp();
         source.execute("DELETE FROM customers WHERE id = 2");
         source.execute("DELETE FROM customers WHERE id = 3");
         source.execute("UPDATE orders SET total = 41 WHERE id = 4");

@@ -120,6 +120,9 @@ public abstract class BackupRecoverySuite {
         source.execute(
                 "DELETE FROM orders WHERE id = 5; UPDATE orders SET r = 'US' WHERE id = 6; UPDATE orders SET r = 'EU' WHERE id = 1");
 
+        // This is the note of a job whose clock was far ahead, in its first format.
+        Path writer = Folders.write(Path.of(sync.backupPath(), "writer.json"), "{\"format\":1,\"term\":4000000000}");
+
         sync.start().assertRefuses(ErrorCode.BACKUP_NOT_EMPTY, "--from-backup");
         sync.startFromBackup(false).assertRefuses(ErrorCode.TARGET_NOT_EMPTY, "--replace");
         sync.parallelism(2).startFromBackup(true).catchUp().assertTargetEqualsSource();
@@ -130,6 +133,7 @@ public abstract class BackupRecoverySuite {
                         sync.progress().movedOut(),
                         sync.progress().updated()))
                 .containsExactly(7L, 1L, 2L, 1L);
+        assertThat(writer).content().contains("4000000001");
         source.execute("UPDATE orders SET r = 'US' WHERE id = 7");
         sync.crash().start().catchUp().stop().assertTargetEqualsSource();
         new Restore(sync.backupPath(), restored).run();

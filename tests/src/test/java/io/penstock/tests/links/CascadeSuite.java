@@ -260,7 +260,8 @@ abstract class CascadeSuite extends RevisionFixture {
 
         assertCurrent();
         assertThat(copies()).isEqualTo(before);
-        Cli.Result done = Verify.run("cutover", sync, "--accept", "schema");
+        // The pipeline leaves the parents out.
+        Cli.Result done = Verify.run("cutover", sync, "--accept", "schema,dangling");
         assertThat(done.exitCode()).as(done.output()).isZero();
 
         assertRestores(Goal.NEWEST, sync.contents());
@@ -274,7 +275,7 @@ abstract class CascadeSuite extends RevisionFixture {
                 .table("children", EU)
                 .onTarget("create", "full")
                 .stoppingAtDdl();
-        assertThat(check()).containsPattern("children: .*about \\d+ row");
+        assertThat(check()).containsPattern("children: .*an estimated \\d+ row");
         sync.start().catchUp();
 
         assertFollowed("DELETE FROM parents WHERE id = 1");

@@ -256,17 +256,14 @@ abstract class LinkedMoveSuite {
                 .doesNotContain("foreign key people_tenant", "foreign key folders_up");
         assertThat(target.query("SELECT id FROM tags")).containsExactly("1");
         assertThat(foreignKeys())
-                .containsExactlyInAnyOrderElementsOf(
-                        isAcrossEngines()
-                                ? List.of()
-                                : List.of(
-                                        "people_boss",
-                                        "orders_tenant",
-                                        "orders_buyer",
-                                        "items_order",
-                                        "items_product",
-                                        "taggings_order",
-                                        "taggings_tag"));
+                .containsExactlyInAnyOrder(
+                        "people_boss",
+                        "orders_tenant",
+                        "orders_buyer",
+                        "items_order",
+                        "items_product",
+                        "taggings_order",
+                        "taggings_tag");
     }
 
     private List<String> foreignKeys() {

@@ -119,11 +119,16 @@ public record TableRequest(
             return problem;
         }
         boolean ofFilter = problem.code() == ErrorCode.UNKNOWN_COLUMN || problem.code() == ErrorCode.INVALID_FILTER;
-        return problem.withRemedy("The pattern %s chose it; an entry of its own can %s."
+        String remedy = "The pattern %s chose it; an entry of its own can %s."
                 .formatted(
                         pattern,
                         ofFilter
                                 ? "give it another filter, link it with `follows`, copy it whole, or say `skip: true`"
-                                : "say `skip: true`"));
+                                : "say `skip: true`");
+        return problem.withRemedy(
+                ofFilter || (where == null && relations.isEmpty())
+                        ? remedy
+                        : remedy
+                                + " Such an entry takes every row, unless you repeat the pattern's filter or links in it.");
     }
 }

@@ -235,7 +235,7 @@ public abstract class TablesSuite {
                 .containsPattern("BAD_PIPELINE_FILE: .*app_x_2024: the patterns app_\\* and \\*_2024")
                 .containsPattern("NO_USABLE_KEY: .*app_twins: .*\\(id, code\\)=\\(1, 2\\)")
                 .containsPattern("NO_USABLE_KEY: .*app_nulls: .*NULL in code")
-                .containsPattern("NO_USABLE_KEY: .*app_bare: .*`key: .*`copy-only: true`")
+                .containsPattern("NO_USABLE_KEY: .*app_bare: .*`key: .*`copy-only: true`.*repeat the pattern's filter")
                 .containsPattern("UNKNOWN_COLUMN: .*app_bare: .*tenant")
                 .containsPattern("UNKNOWN_COLUMN: .*app_plain: .*tenant.*The pattern app_\\* chose it");
     }

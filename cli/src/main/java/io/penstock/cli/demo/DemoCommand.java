@@ -14,7 +14,7 @@ import picocli.CommandLine.Spec;
 @Command(
         name = "demo",
         description =
-                "Syncs, backs up and restores a small shop's EU rows on an embedded Postgres, with nothing to install.")
+                "Syncs, backs up and restores one tenant of a small shop on an embedded Postgres, with nothing to install.")
 public final class DemoCommand implements Callable<Integer> {
     @Spec
     private @Nullable CommandSpec spec;

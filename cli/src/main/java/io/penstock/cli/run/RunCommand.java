@@ -135,6 +135,7 @@ public final class RunCommand extends PipelineCommand implements FailureWording 
                     }
                 },
                 () -> {
+                    runner.noteStopped();
                     display.stopped(null);
                     return 0;
                 });

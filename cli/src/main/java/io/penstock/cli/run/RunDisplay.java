@@ -197,6 +197,12 @@ final class RunDisplay extends ProgressDisplay {
         say("State and log: " + state.root());
         preflight.absences().forEach(this::say);
         notesSaid.addAll(preflight.findings().notes());
+        // A destination that starts over calls its tables new, but the checks have said why they are copied.
+        preflight.parts().stream()
+                .flatMap(part -> part.scope().awaited().stream())
+                .filter(table -> !table.reason().equals(ScopeDefinition.NEW_TABLE))
+                .forEach(table ->
+                        notesSaid.add(ScopeDefinition.describeCopy(table.plan().name(), ScopeDefinition.NEW_TABLE)));
         if (snapshot == null
                 || preflight.intent().turnBack()
                 || !preflight.scopes().isWhole()

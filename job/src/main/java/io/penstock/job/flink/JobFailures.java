@@ -21,6 +21,13 @@ public final class JobFailures {
                 return new PenstockException(
                         ErrorCode.UNREACHABLE, "A task failed before it could say why. " + hint, failure);
             }
+            if (String.valueOf(root.getMessage()).startsWith("Heartbeat of ")) {
+                return new PenstockException(
+                        ErrorCode.UNREACHABLE,
+                        "A part of the job did not answer in time, as when its process is paused or short of memory. "
+                                + hint,
+                        failure);
+            }
             if (String.valueOf(root.getMessage()).contains("Cannot map checkpoint/savepoint state for operator")) {
                 return new PenstockException(
                         ErrorCode.UNREADABLE_STATE,

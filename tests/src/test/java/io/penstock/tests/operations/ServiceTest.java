@@ -138,6 +138,24 @@ class ServiceTest extends OrdersFixture {
 
     @Test
     @Tag("long")
+    void aJobThatIsStoppedWhileItsSourceIsAwayHasStopped() {
+        sync.start().catchUp().stop();
+        try (Cli job = listen("--recopy")) {
+            job.awaitWhileRunning("it is live", () -> job.output().contains("live: "));
+            toSource.goAway();
+            awaitHealth(job, 503, "retrying");
+
+            Cli.Result end = job.terminate();
+
+            assertThat(end.exitCode()).as(end.output()).isZero();
+            assertThat(end.output()).contains("because --recopy").doesNotContain("INTERNAL", "new to the pipeline");
+        }
+        toSource.comeBack();
+        assertThat(Cli.runHere("status", sync.file()).output()).containsPattern("Phase: +stopped");
+    }
+
+    @Test
+    @Tag("long")
     void aPipelineThatHasRunWaitsForAServerThatIsAwayAtItsStart() {
         sync.start().catchUp().stop();
         toSource.goAway();

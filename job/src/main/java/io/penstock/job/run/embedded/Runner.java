@@ -48,6 +48,7 @@ public final class Runner {
     private final RunListener listener;
     private final RunTracker tracker;
     private final Supervisor.Orders orders = new Supervisor.Orders();
+    private volatile boolean hasJob;
 
     public Runner(Pipeline pipeline, StateDirectory state, RunListener listener) {
         this.pipeline = pipeline;
@@ -64,6 +65,14 @@ public final class Runner {
     /** Stops at once, and leaves only the newest checkpoint. Any thread may call this. */
     public void abort() {
         orders.stop(true);
+    }
+
+    /** Notes that the run has stopped, for a process that ends while its job is still closing. Any thread may call this. */
+    public void noteStopped() {
+        if (hasJob) {
+            state.noteRestAddress(null);
+            state.noteError(null);
+        }
     }
 
     /**
@@ -202,6 +211,7 @@ public final class Runner {
                         snapshot,
                         tracker.metrics())) {
             state.noteRestAddress(job.restAddress());
+            hasJob = true;
             savepoint = new Supervisor(
                             job,
                             watcher,
@@ -211,6 +221,7 @@ public final class Runner {
                             onlyBackups ? BackupSettings.REPORT_INTERVAL : Duration.ZERO)
                     .supervise(orders);
         } finally {
+            hasJob = false;
             state.noteRestAddress(null);
             if (savepoint != null) {
                 state.dropRunsBefore(run.folder);

@@ -113,7 +113,7 @@ final class Supervisor {
             purpose.requireState();
             // A job that is taking its last savepoint may already look ended.
             if (savepoint == null) {
-                report(health);
+                report(health, orders.isStop());
                 hearOfScopes();
                 if (orders.isStop() && hasTriedLongEnoughToStop()) {
                     return null;
@@ -151,7 +151,7 @@ final class Supervisor {
         return stopDeadline.hasPassed();
     }
 
-    private void report(EmbeddedJob.Health health) {
+    private void report(EmbeddedJob.Health health, boolean stopping) {
         PenstockException failure = health.failure();
         if (health.ended()) {
             throw failure != null
@@ -160,6 +160,10 @@ final class Supervisor {
                             ErrorCode.INTERNAL, "The job was ended from outside. Resume it with `penstock run FILE`.");
         }
         if (failure == null || !health.retried() || health.failureMillis() == reportedFailureMillis) {
+            return;
+        }
+        // A savepoint that is asked for during an outage fails the job once more, which is no news.
+        if (stopping && health.foreign() && failure.code() == ErrorCode.INTERNAL) {
             return;
         }
         if (health.failureMillis() - reportedFailureMillis > FORGET_FAILURES_AFTER.toMillis()) {

@@ -59,7 +59,7 @@ public final class BuildLifecycle {
                 pending.stream().filter(job -> isOnUsersTable(comparison, job)));
         note(
                 findings,
-                BuildStatus.note("%s. To have those too, give the target `create: full`"),
+                BuildStatus.note("%s. For the whole structure, give the target `create: full`"),
                 comparison.jobs().values().stream()
                         .filter(job -> blueprint.level() == Blueprint.Level.INDEXES
                                 && job.feature().level() == Blueprint.Level.FULL)
